@@ -1,0 +1,58 @@
+"""Words → vectors."""
+
+import hashlib
+import threading
+from collections.abc import Sequence
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+
+from whichroom.arrays import Floats
+from whichroom.encoder import TEXT_TOKENS
+from whichroom.encoder.cache import cached
+from whichroom.encoder.runtime import open_session
+from whichroom.parallel import usable_cores
+
+_tower_lock = threading.Lock()
+
+
+class TextEncoder:
+    """The text tower in float32. Making the first one downloads 1.2 GB."""
+
+    def __init__(self) -> None:
+        from tokenizers import Tokenizer
+
+        from whichroom.encoder.layers import Layers
+        from whichroom.encoder.towers import text_graph
+        from whichroom.encoder.weights import Weights, tokenizer_file
+
+        self._weights = Weights("text")
+        self._tokenizer = Tokenizer.from_file(str(tokenizer_file()))
+        self._tokenizer.enable_truncation(TEXT_TOKENS)
+        graph = text_graph(Layers(self._weights))
+        self._session = open_session(graph.model.SerializeToString(), usable_cores())
+
+    def encode(self, text: str) -> Floats:
+        ids = self._tokenizer.encode(text.lower()).ids
+        rows = {token: self._weights.row("embeddings.token_embedding.weight", token) for token in set(ids)}
+        tokens = np.stack([rows[token] for token in ids])
+        vector: Floats = self._session.run(None, {"tokens": tokens[None]})[0][0]
+        return vector
+
+
+def encode_texts(texts: Sequence[str]) -> Floats:
+    """A unit vector for each text. They are cached on disk, so the tower loads only for new words."""
+    tower = cache(TextEncoder)
+
+    def write(text: str, target: Path) -> None:
+        target.write_bytes(tower().encode(text).astype("<f4").tobytes())
+
+    with _tower_lock:
+        paths = [cached(f"words/{_key(text)}", partial(write, text)) for text in texts]
+    return np.stack([np.fromfile(path, "<f4") for path in paths])
+
+
+def _key(text: str) -> str:
+    digest = hashlib.sha256(text.lower().encode()).hexdigest()
+    return f"{digest[:2]}/{digest[2:32]}.f32"
