@@ -1,0 +1,1 @@
+"""Scenes, environments and sites, as data."""

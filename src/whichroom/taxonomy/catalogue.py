@@ -1,0 +1,73 @@
+"""The built-in scenes and environments."""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import tomli
+
+from whichroom.taxonomy.names import NameIndex
+
+UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Scene:
+    id: str
+    name: str
+    """What the text tower is told the scene is called."""
+    descriptions: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    places365: tuple[str, ...] = ()
+    kind_of: str | None = None
+
+    @property
+    def family(self) -> str:
+        """Scenes of one family look alike, so one is no evidence against another."""
+        return self.kind_of or self.id
+
+
+@dataclass(frozen=True)
+class Environment:
+    id: str
+    scenes: tuple[Scene, ...]
+    description: str = ""
+    aliases: tuple[str, ...] = ()
+    osm: tuple[str, ...] = ()
+
+
+def read_table(name: str) -> dict[str, Any]:
+    return tomli.loads((files("whichroom.taxonomy") / f"{name}.toml").read_text("utf-8"))
+
+
+def _frozen(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: tuple(value) if isinstance(value, list) else value for key, value in fields.items()}
+
+
+@cache
+def scenes() -> dict[str, Scene]:
+    return {id_: Scene(id_, **_frozen(fields)) for id_, fields in read_table("scenes").items()}
+
+
+@cache
+def environments() -> dict[str, Environment]:
+    return {
+        id_: Environment(
+            id_, **_frozen({**fields, "scenes": [scenes()[scene] for scene in fields["scenes"]]})
+        )
+        for id_, fields in read_table("environments").items()
+    }
+
+
+@cache
+def scene_index() -> NameIndex[Scene]:
+    merges = [(category, scene.id) for scene in scenes().values() for category in scene.places365]
+    names = [(name, scene.id) for scene in scenes().values() for name in (scene.name, *scene.aliases)]
+    return NameIndex(scenes(), [*merges, *names])
+
+
+@cache
+def environment_index() -> NameIndex[Environment]:
+    aliases = [(alias, each.id) for each in environments().values() for alias in each.aliases]
+    return NameIndex(environments(), aliases)

@@ -1,0 +1,128 @@
+"""Which environment a GPS fix lies in (Chen et al., section III)."""
+
+import json
+import math
+import os
+import re
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import shapely
+from shapely.geometry import shape
+
+from whichroom.errors import UsageError
+from whichroom.taxonomy.catalogue import Environment, environments
+from whichroom.taxonomy.choices import choose_environment
+from whichroom.taxonomy.position import Fix
+from whichroom.textfiles import read_text
+
+METRES_PER_DEGREE = 111_320.0
+DEFAULT_RADIUS = 50.0
+REACH_IN_ERRORS = 2.0
+MAX_CHARACTERS = 100_000_000
+
+
+@dataclass(frozen=True)
+class Site:
+    environment: Environment
+    outline: Any
+
+
+class Sites:
+    """The sites in a GeoJSON file."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._sites = _read_sites(Path(path))
+        self._tree = shapely.STRtree([site.outline for site in self._sites])
+
+    def environments_at(self, fix: Fix) -> dict[Environment, float]:
+        """The environments within the fix's error, each with a weight that is 1 inside its site."""
+        here = np.array([fix.longitude, fix.latitude])
+        metres = _metres_per_degree(fix.latitude)
+        error = max(fix.error, 0.01)
+        reach = REACH_IN_ERRORS * error / metres
+        nearby = [self._sites[index] for index in self._tree.query(shapely.box(*here - reach, *here + reach))]
+        weights: dict[Environment, float] = {}
+        innermost = None
+        for site in sorted(nearby, key=lambda site: site.outline.area):
+            local = shapely.transform(site.outline, lambda points: (points - here) * metres)
+            errors_away = local.distance(shapely.Point(0, 0)) / error
+            if errors_away == 0:
+                # A hotel inside an airport is a hotel.
+                if innermost is not None and site.outline.area > 1.01 * innermost.outline.area:
+                    continue
+                innermost = site
+            if errors_away <= REACH_IN_ERRORS:
+                weight = math.exp(-(errors_away**2) / 2)
+                weights[site.environment] = max(weight, weights.get(site.environment, 0))
+        return weights
+
+
+def _metres_per_degree(latitude: float) -> Any:
+    return METRES_PER_DEGREE * np.array([max(math.cos(math.radians(latitude)), 1e-6), 1])
+
+
+def _read_sites(path: Path) -> list[Site]:
+    try:
+        document = json.loads(read_text(path, MAX_CHARACTERS))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise UsageError(f"{path} is not valid JSON: {error}") from error
+    features = document.get("features", [document]) if isinstance(document, dict) else None
+    if not isinstance(features, list):
+        raise UsageError(f"{path} is not a GeoJSON FeatureCollection or Feature")
+    named = cache(partial(choose_environment, beside=path.parent))
+    sites = []
+    for number, feature in enumerate(features, 1):
+        try:
+            properties = feature.get("properties") or {}
+            tags = properties["tags"] if isinstance(properties.get("tags"), dict) else {}
+            tags = {
+                key.strip().lower(): str(value).strip()
+                for key, value in {**tags, **properties}.items()
+                if value is not None
+            }
+            environment = named(tags["environment"]) if tags.get("environment") else _from_osm(tags)
+            if environment:
+                sites.append(Site(environment, _outline(feature.get("geometry"), tags)))
+        except (AttributeError, LookupError, TypeError, ValueError, shapely.errors.ShapelyError) as error:
+            raise UsageError(f"{path}, feature {number}: {error}") from error
+    if not sites:
+        raise UsageError(f"{path} has no feature with an `environment` property or a known OpenStreetMap tag")
+    return sites
+
+
+def _from_osm(tags: dict[str, str]) -> Environment | None:
+    marks = _osm_marks()
+    # What a place is used for outranks what it was built as.
+    for key in sorted(tags, key=lambda key: (key in ("building", "landuse"), f"{key}=*" in marks, key)):
+        value = tags[key].lower()
+        if value not in ("", "no") and (environment := marks.get(f"{key}={value}") or marks.get(f"{key}=*")):
+            return environment
+    return None
+
+
+@cache
+def _osm_marks() -> dict[str, Environment]:
+    return {tag: environment for environment in environments().values() for tag in environment.osm}
+
+
+def _outline(geometry: Any, tags: dict[str, str]) -> Any:
+    if not geometry:
+        raise ValueError("it has no geometry")
+    outline = shape(geometry)
+    west, south, east, north = outline.bounds
+    if not (max(abs(west), abs(east)) <= 180 and max(abs(south), abs(north)) <= 90):
+        raise ValueError("coordinates must be [longitude, latitude] in degrees")
+    if outline.geom_type == "LineString" and outline.is_ring:
+        outline = shapely.Polygon(outline)
+    if outline.geom_type.endswith("Polygon"):
+        return shapely.make_valid(outline)
+    radius = tags.get("radius") or tags.get("radius_m") or str(DEFAULT_RADIUS)
+    if not (number := re.fullmatch(r"(\d+\.?\d*) ?m?", radius)) or not float(number[1]):
+        raise ValueError(f"radius must be a positive number of metres, not {radius!r}")
+    metres = _metres_per_degree(south)
+    disc = shapely.transform(outline, lambda points: points * metres).buffer(float(number[1]))
+    return shapely.transform(disc, lambda points: points / metres)
