@@ -1,0 +1,3 @@
+from whichroom.cli import main
+
+main()

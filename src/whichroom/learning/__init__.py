@@ -1,0 +1,1 @@
+"""Measure, teach, clean and fine-tune, from folders of labelled photos."""

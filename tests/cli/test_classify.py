@@ -1,0 +1,54 @@
+import csv
+import io
+import shutil
+
+import pytest
+
+
+def test_json_follows_the_contract(run, kitchen):
+    good, bad, piped = run(
+        "classify",
+        kitchen,
+        "gone.jpg",
+        "-",
+        "-e",
+        "home",
+        "--json",
+        "--top",
+        3,
+        input=kitchen.read_bytes(),
+        status=1,
+    ).records
+    assert (good["source"], good["scene"], good["environment"]) == (str(kitchen), "kitchen", "home")
+    assert good["top"][0] == {"scene": "kitchen", "probability": good["confidence"]} and len(good["top"]) == 3
+    assert bad.keys() == {"source", "error"}
+    assert piped == {**good, "source": "-"}
+
+
+def test_file_names_stay_text(run, kitchen, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    name = '=1+1,"\x1b[2J.jpg'
+    shutil.copy(kitchen, name)
+    [row] = csv.DictReader(io.StringIO(run("classify", name, "--csv", "--top", 2, color=True).stdout))
+    assert (row["source"], row["scene"], row["scene_1"]) == (f"'{name}", "kitchen", "kitchen")
+    assert "\x1b" not in run("classify", name, color=True).stdout
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["-e", "hom"], "home"),
+        (["--scenes", "kichen"], "kitchen"),
+        (["--gps", "1,2"], "sites"),
+        (["--json", "--csv"], "one of"),
+        (["--top", "0"], "range"),
+        ([], "no photos"),
+    ],
+)
+def test_a_wrong_call_exits_2(run, options, cause, tmp_path):
+    assert cause in run("classify", tmp_path, *options, status=2).stderr
+
+
+def test_scenes(run):
+    assert len(run("scenes", "--json").records) == 9
+    assert "washroom" in run("scenes", "-e", "home").stdout

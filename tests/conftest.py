@@ -1,0 +1,72 @@
+import json
+import os
+import shutil
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from tools.data import DATA, photos
+from whichroom import Recognizer
+from whichroom.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def require():
+    """Skip without something that the machine may lack, but fail for it in CI."""
+
+    def require(available, what):
+        if not available:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+    return require
+
+
+@pytest.fixture(scope="session")
+def data(require):
+    require(DATA.is_dir(), f"the public photos in {DATA}")
+    return DATA
+
+
+@pytest.fixture(scope="session")
+def kitchen(data):
+    return photos("home/train/kitchen")[1]
+
+
+@pytest.fixture(scope="session")
+def bedroom(data):
+    return photos("home/train/bedroom")[0]
+
+
+@pytest.fixture(scope="session")
+def home():
+    return Recognizer("home")
+
+
+@pytest.fixture(scope="session")
+def labelled(data):
+    """Copy photos into `folder`: {subfolder: (source folder, count)}."""
+
+    def labelled(folder, plan):
+        for name, (source, count) in plan.items():
+            (folder / name).mkdir(parents=True, exist_ok=True)
+            for path in photos(source)[:count]:
+                shutil.copyfile(path, folder / name / path.name)
+        return folder
+
+    return labelled
+
+
+@pytest.fixture(scope="session")
+def run():
+    def run(*arguments, status=0, **options):
+        result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False, **options)
+        assert result.exit_code == status, result.output
+        if "--json" in arguments:
+            result.records = [json.loads(line) for line in result.stdout.splitlines()]
+        return result
+
+    return run

@@ -1,0 +1,73 @@
+"""Fit the temperature and the `unknown` rule on training photos, over many candidate lists."""
+
+import json
+import random
+from dataclasses import asdict
+
+import numpy as np
+from scipy.optimize import minimize
+
+from tools.data import PHOTO_SETS, encoded, scene_list
+from whichroom.arrays import logsumexp, softmax
+from whichroom.recognition.calibration import CALIBRATION, Calibration, hedge
+from whichroom.recognition.candidates import Candidates
+from whichroom.recognition.scene_space import scene_space
+from whichroom.recognition.scores import TextScorer
+from whichroom.taxonomy.catalogue import environments, scenes
+
+# How often a picture shows none of the candidates. Assumed, not measured.
+ABSENT_SHARE = 0.1
+# There are no training photos of other places, so that rule is set by how many rooms it may refuse.
+ROOMS_TAKEN_FOR_ELSEWHERE = 0.01
+
+
+def trials():
+    """For each candidate list: every photo's similarities, its right column, and whether it is absent."""
+    sets = [encoded(f"{name}/train") for name in PHOTO_SETS]
+    # rooms5 has eight times as many photos of each scene.
+    chosen = [(paths[:: len(paths) // 400], vectors[:: len(paths) // 400]) for paths, vectors in sets]
+    truth = [scenes()[path.parent.name] for paths, _ in chosen for path in paths]
+    vectors = np.concatenate([vectors for _, vectors in chosen])
+    draw = random.Random(0)
+    lists = [[scenes()[id_] for id_ in scene_list(name)] for name in PHOTO_SETS]
+    lists += [environments()[name].scenes for name in PHOTO_SETS[1:]]
+    lists += [draw.sample(list(scenes().values()), size) for size in (8, 16, 40)]
+    for listed in lists:
+        families = {scene.family for scene in listed}
+        column = np.array([listed.index(scene) if scene in listed else -1 for scene in truth])
+        absent = np.array([scene.family not in families for scene in truth])
+        yield TextScorer(Candidates.listed(tuple(listed)), scene_space())(vectors), column, absent
+
+
+def fit_at(scale, all_trials):
+    """The best `unknown` rule at one temperature, and the Brier score of the confidences it gives."""
+    logits = [[scale * group.astype(float) for group in similarities] for similarities, _, _ in all_trials]
+    totals = np.concatenate([[logsumexp(group) for group in groups] for groups in logits], axis=1)
+    match, rival, elsewhere = totals
+    present = np.concatenate([column >= 0 for _, column, _ in all_trials])
+    absent = np.concatenate([absent for _, _, absent in all_trials])
+    indoor_bias = -np.quantile(np.logaddexp(match, rival) - elsewhere, ROOMS_TAKEN_FOR_ELSEWHERE)
+
+    def log_loss(rule):
+        odds = rule[0] * (match - rival) + rule[1] * match + rule[2]
+        missed, admitted = np.logaddexp(0, -odds[present]).mean(), np.logaddexp(0, odds[absent]).mean()
+        return (1 - ABSENT_SHARE) * missed + ABSENT_SHARE * admitted
+
+    calibration = Calibration(scale, indoor_bias, *minimize(log_loss, [1, 0, 0]).x)
+    errors = []
+    for groups, (_, column, _) in zip(logits, all_trials, strict=True):
+        probabilities = hedge(softmax(groups[0]), calibration.presence(*groups))
+        errors.append((probabilities.max(axis=1) - (probabilities.argmax(axis=1) == column))[column >= 0])
+    return np.mean(np.concatenate(errors) ** 2), calibration
+
+
+def main():
+    all_trials = list(trials())
+    _, best = min((fit_at(scale, all_trials) for scale in range(44, 70, 2)), key=lambda fit: fit[0])
+    fitted = {name: round(float(value), 3) for name, value in asdict(best).items()}
+    CALIBRATION.write_text(json.dumps(fitted, indent=2) + "\n")
+    print(fitted)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,53 @@
+"""Regenerate the built-in scenes' vectors, and the correction that every scene's vector goes through."""
+
+import numpy as np
+
+from tools.data import PHOTO_SETS, encoded
+from whichroom.encoder.text import encode_texts
+from whichroom.recognition.scene_space import NAME_TEMPLATES, VECTORS, SceneSpace, caption, embed_scenes
+from whichroom.taxonomy.catalogue import environments, read_table, scenes
+
+# Chosen for the accuracy on scenes held out of the fit (benchmarks/accuracy.py repeats that check).
+IMAGE_NUISANCE = 0.04
+WORDING_NUISANCE = 0.05
+CENTRING = 0.65
+RANK = 128
+
+
+def training_photos():
+    sets = [encoded(f"{name}/train") for name in PHOTO_SETS]
+    labels = np.array([path.parent.name for paths, _ in sets for path in paths])
+    return np.concatenate([vectors for _, vectors in sets]), labels
+
+
+def scatter(groups):
+    """The covariance within groups, each counted equally, scaled to a mean variance of 1."""
+    covariance = sum(np.cov(group.T) for group in groups)
+    return covariance * len(covariance) / np.trace(covariance)
+
+
+def fit_space(vectors, labels):
+    by_scene = [vectors[labels == label] for label in np.unique(labels)]
+    names = [
+        encode_texts([each.format(scene.name) for each in NAME_TEMPLATES]) for scene in scenes().values()
+    ]
+    captions = [encode_texts([caption(text) for text in scene.descriptions]) for scene in scenes().values()]
+    variances, axes = np.linalg.eigh(
+        IMAGE_NUISANCE * scatter(by_scene) + WORDING_NUISANCE * scatter(names + captions)
+    )
+    elsewhere = read_table("elsewhere")
+    return SceneSpace(
+        wordings=embed_scenes(list(scenes().values())),
+        elsewhere=encode_texts([caption(text) for text in elsewhere["places"] + elsewhere["views"]]),
+        environments=encode_texts(
+            [f"a photo taken inside {each.description}." for each in environments().values()]
+        ),
+        image_centre=CENTRING * np.mean([group.mean(axis=0) for group in by_scene], axis=0),
+        # With these rows as N, I - NᵀN is the inverse of I + the covariance.
+        nuisance=(axes[:, -RANK:] * np.sqrt(variances[-RANK:] / (1 + variances[-RANK:]))).T,
+    )
+
+
+if __name__ == "__main__":
+    space = fit_space(*training_photos())
+    np.savez(VECTORS, **{name: array.astype(np.float16) for name, array in vars(space).items()})
