@@ -63,7 +63,7 @@ def fit_at(scale, all_trials):
 
 def main():
     all_trials = list(trials())
-    _, best = min((fit_at(scale, all_trials) for scale in range(44, 70, 2)), key=lambda fit: fit[0])
+    _, best = min((fit_at(scale, all_trials) for scale in range(40, 62, 2)), key=lambda fit: fit[0])
     fitted = {name: round(float(value), 3) for name, value in asdict(best).items()}
     CALIBRATION.write_text(json.dumps(fitted, indent=2) + "\n")
     print(fitted)

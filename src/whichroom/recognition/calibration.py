@@ -10,6 +10,8 @@ import numpy as np
 from whichroom.arrays import Floats, logsumexp, sigmoid
 
 CALIBRATION = files("whichroom.recognition") / "calibration.json"
+# 1 suits a mix of rooms and other pictures; 0 suits rooms alone. This serves both.
+HEDGE_STRENGTH = 0.3
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Calibration:
 
 def hedge(probabilities: Floats, presence: Floats) -> Floats:
     """Spread the chance that no candidate is present evenly, as the ranking then says nothing."""
-    share = presence[..., None]
+    share = presence[..., None] ** HEDGE_STRENGTH
     hedged: Floats = share * probabilities + (1 - share) / probabilities.shape[-1]
     return hedged
 

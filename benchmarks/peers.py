@@ -1,0 +1,51 @@
+"""The usual ways to run our encoder. Each takes a list of paths, and decodes them itself."""
+
+import numpy as np
+import onnxruntime
+import torch
+from PIL import Image
+from transformers import AutoImageProcessor, SiglipVisionModel
+
+from whichroom.encoder import REPOSITORY, REVISION
+from whichroom.encoder.cache import cached
+
+
+def batches(paths, size):
+    for start in range(0, len(paths), size):
+        yield [Image.open(path).convert("RGB") for path in paths[start : start + size]]
+
+
+def exported(name, model):
+    """An ONNX Runtime session, with default options, on PyTorch's own export."""
+
+    def export(target):
+        example, axes = (torch.zeros(1, 3, 224, 224),), {"pixels": {0: "batch"}}
+        torch.onnx.export(
+            model, example, str(target), input_names=["pixels"], dynamic_axes=axes, dynamo=False
+        )
+
+    return onnxruntime.InferenceSession(cached(f"peers/{name}.onnx", export))
+
+
+def peers():
+    """name → function(paths, batch size)"""
+    siglip = SiglipVisionModel.from_pretrained(REPOSITORY, revision=REVISION).eval()
+    processor = AutoImageProcessor.from_pretrained(REPOSITORY, revision=REVISION)
+
+    def siglip_pixels(images):
+        return processor(images=images, return_tensors="pt")["pixel_values"]
+
+    def in_torch(model, prepare):
+        return torch.inference_mode()(
+            lambda paths, size: [model(prepare(each)) for each in batches(paths, size)]
+        )
+
+    def in_onnx(session, prepare):
+        return lambda paths, size: [
+            session.run(None, {"pixels": np.asarray(prepare(each))}) for each in batches(paths, size)
+        ]
+
+    return {
+        "SigLIP 2, transformers": in_torch(siglip, siglip_pixels),
+        "SigLIP 2, float32 ONNX export": in_onnx(exported("siglip", siglip), siglip_pixels),
+    }
