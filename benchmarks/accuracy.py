@@ -55,7 +55,7 @@ def fairness():
         ]
         left_out, included = [], []
         for fold, space in zip(folds, spaces, strict=True):
-            for scene, recall in evaluated(Pipeline(candidates, space), f"{name}/test").recall.items():
+            for scene, recall in evaluated(Pipeline(candidates, space=space), f"{name}/test").recall.items():
                 (left_out if scene in fold else included).append(recall)
         yield name, *(percent(np.mean(each)) for each in (plain, left_out, included))
 

@@ -5,7 +5,7 @@ from tools.data import ROOT
 # A layer may import its own row and the rows below.
 LAYERS = [
     {"__init__", "__main__", "cli", "plots"},
-    {"learning"},
+    {"learning", "explanation"},
     {"recognizer"},
     {"sources"},
     {"recognition"},

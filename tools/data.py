@@ -1,8 +1,10 @@
 """Where the public photos are, for fitting, benchmarks and tests."""
 
+import csv
 import os
 from pathlib import Path
 
+import av
 import numpy as np
 
 from whichroom.encoder.cache import cached
@@ -28,10 +30,38 @@ def encoded(folder):
     paths = photos(folder)
 
     def encode(path):
-        return shared_encoder().encode(to_pixels(read_photo(path).image), threads=1)
+        return shared_encoder().encode(to_pixels(read_photo(path).image), threads=1).vector
 
     def write(target):
         with target.open("wb") as file:
             np.save(file, np.stack(list(ordered_map(encode, paths, usable_cores()))))
 
     return paths, np.load(cached(f"fitting/{recipe_id()}/{folder}.npy", write))
+
+
+def boxes(folder):
+    """For each photo, its (name, [x0, y0, x1, y1]) pairs."""
+    found = {path: [] for path in photos(folder)}
+    with (DATA / folder / "boxes.csv").open() as file:
+        for row in csv.DictReader(file):
+            found[DATA / folder / row["file"]].append(
+                (row["name"], [float(row[key]) for key in ("x0", "y0", "x1", "y1")])
+            )
+    return found
+
+
+def patches_of(path):
+    encoder = shared_encoder()
+    return encoder.patch_vectors(encoder.encode(to_pixels(read_photo(path).image), threads=1))
+
+
+def save_arrays(target, arrays):
+    np.savez(target, **{name: np.asarray(array, np.float16) for name, array in arrays.items()})
+
+
+def walk_pictures(name):
+    """Every frame of a folder, or every tenth of a video."""
+    if (DATA / "walks" / name).is_dir():
+        return photos(f"walks/{name}")
+    with av.open(DATA / "walks" / name) as video:
+        return [frame.to_image() for index, frame in enumerate(video.decode(video=0)) if index % 10 == 0]

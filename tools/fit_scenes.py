@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from tools.data import PHOTO_SETS, encoded
+from tools.data import PHOTO_SETS, encoded, save_arrays
 from whichroom.encoder.text import encode_texts
 from whichroom.recognition.scene_space import NAME_TEMPLATES, VECTORS, SceneSpace, caption, embed_scenes
-from whichroom.taxonomy.catalogue import environments, read_table, scenes
+from whichroom.taxonomy.catalogue import elsewhere, environments, scenes
 
 # Chosen for the accuracy on scenes held out of the fit (benchmarks/accuracy.py repeats that check).
 IMAGE_NUISANCE = 0.04
@@ -35,10 +35,9 @@ def fit_space(vectors, labels):
     variances, axes = np.linalg.eigh(
         IMAGE_NUISANCE * scatter(by_scene) + WORDING_NUISANCE * scatter(names + captions)
     )
-    elsewhere = read_table("elsewhere")
     return SceneSpace(
         wordings=embed_scenes(list(scenes().values())),
-        elsewhere=encode_texts([caption(text) for text in elsewhere["places"] + elsewhere["views"]]),
+        elsewhere=encode_texts([caption(text) for text in elsewhere()]),
         environments=encode_texts(
             [f"a photo taken inside {each.description}." for each in environments().values()]
         ),
@@ -49,5 +48,4 @@ def fit_space(vectors, labels):
 
 
 if __name__ == "__main__":
-    space = fit_space(*training_photos())
-    np.savez(VECTORS, **{name: array.astype(np.float16) for name, array in vars(space).items()})
+    save_arrays(VECTORS, vars(fit_space(*training_photos())))

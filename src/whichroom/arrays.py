@@ -11,13 +11,19 @@ Flags: TypeAlias = NDArray[np.bool_]
 Pixels: TypeAlias = NDArray[np.uint8]
 
 
+def read_arrays(resource: Any) -> dict[str, Floats]:
+    """The arrays in a packaged .npz file, as float32."""
+    with resource.open("rb") as file, np.load(file) as arrays:
+        return {name: array.astype(np.float32) for name, array in arrays.items()}
+
+
 def unit(vectors: Floats) -> Floats:
     """Scale the last axis to length 1. A zero vector stays zero."""
     scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
     return scaled
 
 
-# SciPy has the next three, but importing it would add a fifth to the start-up time.
+# SciPy has the next three, but would add 110 MB to the install and a fifth to the start-up time.
 def logsumexp(values: Floats, axis: int = -1) -> Floats:
     total: Floats = np.logaddexp.reduce(values, axis=axis)
     return total

@@ -3,19 +3,42 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import NamedTuple
 
+import numpy as np
+from PIL import Image
+
+from whichroom.arrays import Flags, Floats
 from whichroom.encoder.image import shared_encoder, to_pixels
 from whichroom.errors import PictureError, UsageError
-from whichroom.parallel import ordered_map, usable_cores
+from whichroom.parallel import one_blas_thread, ordered_map, usable_cores
 from whichroom.recognition.candidates import Candidates
+from whichroom.recognition.doors import TYPICAL_FIELD_OF_VIEW, door_finder
+from whichroom.recognition.objects import Parse, SceneParser
 from whichroom.recognition.pipeline import Pipeline
 from whichroom.recognition.result import Failure, Result
 from whichroom.sources.photos import Photo, Picture, read_photo, source_name
 from whichroom.sources.streams import Pending, pending_photos
+from whichroom.sources.word2vec import read_word_vectors
 from whichroom.taxonomy.catalogue import Environment
-from whichroom.taxonomy.choices import EnvironmentChoice, SceneChoice, choose_environment, choose_scenes
+from whichroom.taxonomy.choices import (
+    EnvironmentChoice,
+    SceneChoice,
+    choose_environment,
+    choose_scenes,
+    choose_words,
+)
 from whichroom.taxonomy.position import Fix, FixChoice, choose_fix
+
+
+class View(NamedTuple):
+    """Everything that one pass of the encoder gives, before any candidates are considered."""
+
+    vector: Floats
+    tokens: Floats
+    patches: Floats | None = None
+    parse: Parse | None = None
 
 
 class Recognizer:
@@ -32,6 +55,9 @@ class Recognizer:
         scenes: SceneChoice | None = None,
         sites: str | os.PathLike[str] | None = None,
         gps: FixChoice | None = None,
+        words: str | Iterable[str] = (),
+        rerank: bool | None = None,
+        word_vectors: str | os.PathLike[str] | None = None,
     ) -> None:
         self._sites = None
         if sites is not None:
@@ -46,14 +72,17 @@ class Recognizer:
             candidates = Candidates.listed(choose_scenes(scenes), chosen)
         else:
             raise UsageError("scenes and sites both pick the candidates; give one of them")
-        self._default = Pipeline(candidates)
+        self.parser = SceneParser(choose_words(words))
+        self.rerank = word_vectors is not None if rerank is None else rerank
+        self._lexicon = None if word_vectors is None else partial(read_word_vectors, word_vectors)
+        self._default = self._pipeline(candidates)
         self._site_pipeline = lru_cache(maxsize=64)(self._pipeline_among)
         self._encoder = shared_encoder()
 
     @property
     def candidates(self) -> Candidates:
         """For a picture with no position of its own."""
-        return self.pipeline_at(self._fix).candidates
+        return self.pipeline_at(None).candidates
 
     @property
     def scenes(self) -> list[str]:
@@ -61,49 +90,110 @@ class Recognizer:
 
     @property
     def at_known_site(self) -> bool:
-        return self.pipeline_at(self._fix) is not self._default
+        return self.pipeline_at(None) is not self._default
 
     def classify(
-        self, picture: Picture, *, top: int = 5, bgr: bool = False, gps: FixChoice | None = None
+        self,
+        picture: Picture,
+        *,
+        top: int = 5,
+        bgr: bool = False,
+        gps: FixChoice | None = None,
+        objects: bool = False,
+        field_of_view: float | None = None,
     ) -> Result:
         """Raises `PictureError` if the picture cannot be read. `bgr` is for OpenCV's arrays."""
-        _check_top(top)
-        fix = self._checked_fix(gps)
-        source = source_name(picture)
-        try:
-            photo = read_photo(picture, bgr=bgr)
-        except PictureError as error:
-            raise PictureError(f"{source}: {error}" if source else str(error)) from error
-        return replace(self._recognise(photo, top, fix), source=source)
+        _check(top, field_of_view)
+        photo = self.read(picture, bgr)
+        view = self.look(photo.image, parse=objects)
+        return self.describe(photo, view, top, objects, field_of_view, self._checked_fix(gps))
 
     def classify_many(
-        self, pictures: Picture | Iterable[Picture], *, top: int = 5, bgr: bool = False
+        self,
+        pictures: Picture | Iterable[Picture],
+        *,
+        top: int = 5,
+        bgr: bool = False,
+        objects: bool = False,
+        field_of_view: float | None = None,
     ) -> Iterator[Result | Failure]:
         """Classify pictures and folders on every core, in order, in bounded memory."""
-        _check_top(top)
+        _check(top, field_of_view)
 
         def work(pending: Pending) -> Result | Failure:
             try:
-                return replace(self._recognise(pending.read(), top, threads=1), source=pending.source)
+                photo = pending.read()
             except PictureError as error:
                 return Failure(pending.source, str(error))
+            return self.describe(
+                photo, self.look(photo.image, parse=objects, threads=1), top, objects, field_of_view
+            )
 
         return ordered_map(work, pending_photos(pictures, bgr), usable_cores())
 
+    # The steps of `classify`, for the other front ends.
+
+    @staticmethod
+    def read(picture: Picture, bgr: bool = False) -> Photo:
+        try:
+            return read_photo(picture, bgr=bgr)
+        except PictureError as error:
+            raise PictureError(
+                f"{source}: {error}" if (source := source_name(picture)) else str(error)
+            ) from error
+
+    @one_blas_thread
+    def look(self, image: Image.Image, *, parse: bool = False, threads: int | None = None) -> View:
+        encoding = self._encoder.encode(to_pixels(image), threads)
+        if not (parse or self.rerank):
+            return View(*encoding)
+        patches = self._encoder.patch_vectors(encoding)
+        return View(*encoding, patches, self.parser.parse(patches))
+
+    @one_blas_thread
+    def describe(
+        self,
+        photo: Photo,
+        view: View,
+        top: int = 5,
+        objects: bool = False,
+        field_of_view: float | None = None,
+        fix: Fix | None = None,
+    ) -> Result:
+        _check(top, field_of_view)
+        result = self._pipeline_for(fix or self._fix or photo.fix).recognise(
+            view.vector, self.evidence(view), top
+        )
+        if objects and view.parse is not None:
+            doors = door_finder().find(
+                view.tokens, field_of_view or photo.field_of_view or TYPICAL_FIELD_OF_VIEW
+            )
+            labels = np.array(self.parser.words, object)[view.parse.labels]
+            result = replace(result, objects=self.parser.objects(view.parse), doors=doors, label_map=labels)
+        return replace(result, source=photo.source)
+
+    def evidence(self, view: View) -> Flags | None:
+        """The objects to re-rank by, if re-ranking is on."""
+        return view.parse.present if self.rerank and view.parse is not None else None
+
     def pipeline_at(self, fix: Fix | None) -> Pipeline:
+        """For a picture that reports `fix` itself. The user's own `gps` outranks it."""
+        return self._pipeline_for(self._fix or fix)
+
+    def _pipeline_for(self, fix: Fix | None) -> Pipeline:
         odds = self._sites.environments_at(fix) if self._sites and fix else {}
         # Rounded, so that nearby fixes share a pipeline.
         rounded = tuple((environment, round(weight, 1)) for environment, weight in odds.items())
         return self._site_pipeline(rounded) if odds else self._default
 
     def _pipeline_among(self, odds: tuple[tuple[Environment, float], ...]) -> Pipeline:
-        return Pipeline(Candidates.among(dict(odds)))
+        return self._pipeline(Candidates.among(dict(odds)))
 
-    def _recognise(
-        self, photo: Photo, top: int, fix: Fix | None = None, threads: int | None = None
-    ) -> Result:
-        pipeline = self.pipeline_at(fix or self._fix or photo.fix)
-        return pipeline.recognise(self._encoder.encode(to_pixels(photo.image), threads), top)
+    def _pipeline(self, candidates: Candidates) -> Pipeline:
+        pipeline = Pipeline(candidates, self.parser, self._lexicon)
+        if self._lexicon:
+            pipeline.word_vectors  # noqa: B018 - so that a bad file is refused before any picture is read
+        return pipeline
 
     def _checked_fix(self, gps: FixChoice | None) -> Fix | None:
         if gps is None:
@@ -113,6 +203,8 @@ class Recognizer:
         return choose_fix(gps)
 
 
-def _check_top(top: int) -> None:
+def _check(top: int, field_of_view: float | None) -> None:
     if top < 1:
         raise UsageError(f"top must be at least 1, not {top}")
+    if field_of_view is not None and not 0 < field_of_view < 180:
+        raise UsageError(f"the field of view must be between 0 and 180 degrees, not {field_of_view}")

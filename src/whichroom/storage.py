@@ -18,6 +18,11 @@ def check_writable(path: str | os.PathLike[str]) -> None:
         raise UsageError(f"cannot write {target}: the folder {target.parent} is missing or read-only")
 
 
+def check_distinct(output: str | os.PathLike[str], source: str | os.PathLike[str]) -> None:
+    if os.path.exists(output) and os.path.exists(source) and os.path.samefile(output, source):
+        raise UsageError(f"writing {output} would replace the input")
+
+
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """A temporary path, with the same suffix, that becomes `path` if the block succeeds."""

@@ -61,7 +61,7 @@ def test_text_graph_matches_transformers(reference):
 
 
 def test_int8_graph_matches_float(pixels, float_vectors):
-    ours = np.stack([shared_encoder().encode(picture) for picture in pixels])
+    ours = np.stack([shared_encoder().encode(picture).vector for picture in pixels])
     assert (ours * float_vectors(pixels)).sum(axis=1).mean() >= 0.99
 
 

@@ -6,12 +6,12 @@ from whichroom.arrays import unit
 from whichroom.recognition.candidates import Candidates
 from whichroom.recognition.pipeline import Pipeline
 from whichroom.recognition.scene_space import embed_scenes, scene_space
-from whichroom.taxonomy.catalogue import read_table, scenes
+from whichroom.taxonomy.catalogue import elsewhere, scenes
 
 
 def test_shipped_vectors_match_the_wording():
     np.testing.assert_allclose(scene_space().wordings, embed_scenes(list(scenes().values())), atol=1e-3)
-    assert len(scene_space().elsewhere) == sum(map(len, read_table("elsewhere").values()))
+    assert len(scene_space().elsewhere) == len(elsewhere())
 
 
 @given(st.lists(st.sampled_from(list(scenes().values())), min_size=1, unique=True), st.integers(0, 2**32))

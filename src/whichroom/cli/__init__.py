@@ -12,7 +12,7 @@ from PIL import Image
 from whichroom.cli.output import printable
 from whichroom.errors import UsageError, WhichroomError
 
-COMMANDS = ("classify", "evaluate", "scenes")
+COMMANDS = ("classify", "explain", "evaluate", "scenes", "words")
 
 
 class Commands(click.Group):

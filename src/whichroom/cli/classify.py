@@ -3,18 +3,16 @@
 import itertools
 import sys
 import threading
-from collections.abc import Iterator
 from dataclasses import replace
 
 import click
 
-from whichroom.cli.options import json_option, with_recognizer
+from whichroom.cli.options import field_of_view_option, json_option, picture_argument, with_recognizer
 from whichroom.cli.output import progress_bar, say, say_csv, say_json
 from whichroom.errors import UsageError
 from whichroom.recognition.result import Failure, Result
 from whichroom.recognizer import Recognizer
 from whichroom.sources.folders import find_photos
-from whichroom.sources.photos import MAX_BYTES
 
 
 @click.command("classify")
@@ -23,22 +21,44 @@ from whichroom.sources.photos import MAX_BYTES
 @click.option(
     "--top", type=click.IntRange(min=1), metavar="N", help="Guesses to list. Default: 5 in JSON, else 1."
 )
+@click.option("--objects", is_flag=True, help="Add the objects and doors in view.")
+@field_of_view_option
 @json_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV with a header row.")
 def command(
-    recognizer: Recognizer, paths: tuple[str, ...], top: int | None, as_json: bool, as_csv: bool
+    recognizer: Recognizer,
+    paths: tuple[str, ...],
+    top: int | None,
+    as_json: bool,
+    as_csv: bool,
+    objects: bool,
+    field_of_view: float | None,
 ) -> None:
     """Name the room in photos, in folders of photos, or in one photo on standard input (-)."""
     if as_json and as_csv:
         raise UsageError("choose one of --json and --csv")
     top = top or (5 if as_json else 1)
-    results = _results(recognizer, paths, top)
+    stream = recognizer.classify_many(
+        map(picture_argument, paths), top=top, objects=objects, field_of_view=field_of_view
+    )
+    results = (replace(result, source="-") if result.source is None else result for result in stream)
     if (first := next(results, None)) is None:
         raise UsageError(f"no photos in {', '.join(paths)}")
     listed = min(top, len(recognizer.scenes)) if top > 1 else 0
     if as_csv:
         ranked = [f"{column}_{place + 1}" for place in range(listed) for column in ("scene", "probability")]
-        say_csv(["source", "scene", "confidence", "environment", "alternative", "error", *ranked])
+        say_csv(
+            [
+                "source",
+                "scene",
+                "confidence",
+                "environment",
+                "alternative",
+                "error",
+                *ranked,
+                *["objects", "doors"] * objects,
+            ]
+        )
     elif not as_json:
         say(f"{'scene':<20} {'confidence':>10}  {'environment':<11}  source")
     bar = progress_bar(itertools.chain([first], results))
@@ -52,31 +72,27 @@ def command(
         if as_json:
             say_json(result.to_dict())
         elif as_csv:
-            say_csv(_cells(result, listed))
+            say_csv(_cells(result, listed, objects))
         else:
             say(_row(result, listed))
     sys.exit(int(failed))
 
 
-def _results(recognizer: Recognizer, paths: tuple[str, ...], top: int) -> Iterator[Result | Failure]:
-    pictures = (sys.stdin.buffer.read(MAX_BYTES + 1) if path == "-" else path for path in paths)
-    for result in recognizer.classify_many(pictures, top=top):
-        yield replace(result, source="-") if result.source is None else result
-
-
-def _cells(result: Result | Failure, listed: int) -> list[object]:
+def _cells(result: Result | Failure, listed: int, objects: bool) -> list[object]:
     if isinstance(result, Failure):
-        return [result.source, "", "", "", "", result.error, *[""] * 2 * listed]
-    ranked = [cell for scene, probability in result.top[:listed] for cell in (scene, round(probability, 4))]
-    return [
+        return [result.source, "", "", "", "", result.error, *[""] * 2 * (listed + objects)]
+    cells: list[object] = [
         result.source,
         result.scene,
         round(result.confidence, 4),
         result.environment,
         result.alternative,
         "",
-        *ranked,
     ]
+    cells += [cell for scene, probability in result.top[:listed] for cell in (scene, round(probability, 4))]
+    if objects:
+        cells += ["; ".join(each.name for each in result.objects or ()), len(result.doors or ())]
+    return cells
 
 
 def _row(result: Result | Failure, listed: int) -> str:
@@ -84,5 +100,10 @@ def _row(result: Result | Failure, listed: int) -> str:
         return f"{'(error)':<44}  {result.source}: {result.error}"
     row = f"{result.scene:<20} {result.confidence:>10.0%}  {result.environment or '-':<11}  {result.source}"
     if listed:
-        return f"{row}  ({', '.join(f'{scene} {probability:.0%}' for scene, probability in result.top)})"
-    return f"{row}  (or {result.alternative})" if result.alternative else row
+        row += f"  ({', '.join(f'{scene} {probability:.0%}' for scene, probability in result.top)})"
+    elif result.alternative:
+        row += f"  (or {result.alternative})"
+    things = [each.name for each in result.objects or ()] + [
+        f"door at {door.bearing:+.0f}°" for door in result.doors or ()
+    ]
+    return f"{row}  [{', '.join(things)}]" if things else row

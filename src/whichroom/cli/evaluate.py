@@ -4,23 +4,22 @@ import sys
 
 import click
 
-from whichroom.cli.options import json_option, with_recognizer
+from whichroom.cli.options import checked_figure, json_option, with_recognizer
 from whichroom.cli.output import note, progress_bar, say, say_json
 from whichroom.learning.evaluate import Evaluation, evaluate
 from whichroom.plots.confusion import draw_confusion
-from whichroom.plots.figures import check_figure_path
 from whichroom.recognizer import Recognizer
 
 
 @click.command("evaluate")
 @click.argument("folder", metavar="DIR")
 @with_recognizer
-@click.option("-o", "--confusion", metavar="FILE.png", help="Draw the confusion matrix.")
+@click.option(
+    "-o", "--confusion", metavar="FILE.png", callback=checked_figure, help="Draw the confusion matrix."
+)
 @json_option
 def command(recognizer: Recognizer, folder: str, confusion: str | None, as_json: bool) -> None:
     """Measure accuracy on a folder with one subfolder per scene."""
-    if confusion:
-        check_figure_path(confusion)
     evaluation = evaluate(recognizer, folder, progress=progress_bar)
     for failure in evaluation.failures:
         note(f"Left out {failure.source}: {failure.error}")

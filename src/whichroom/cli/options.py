@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import sys
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -8,6 +9,7 @@ import click
 
 from whichroom.cli.output import note
 from whichroom.recognizer import Recognizer
+from whichroom.sources.photos import MAX_BYTES
 
 Command = Callable[..., Any]
 
@@ -16,6 +18,14 @@ environment_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 
+field_of_view_option = click.option(
+    "--fov",
+    "field_of_view",
+    type=float,
+    metavar="DEGREES",
+    help="The horizontal field of view, for door bearings.",
+)
+
 RECOGNIZER_OPTIONS = {
     "environment": environment_option,
     "scenes": click.option("--scenes", metavar="A,B,C", help="The candidates, or a file with one a line."),
@@ -23,7 +33,37 @@ RECOGNIZER_OPTIONS = {
         "--sites", metavar="FILE", help="GeoJSON sites, to pick the environment by position."
     ),
     "gps": click.option("--gps", metavar="LAT,LON[,ERROR]", help="The position. Default: the picture's own."),
+    "words": click.option("--words", default="", metavar="A,B", help="More objects to look for."),
+    "rerank": click.option(
+        "--rerank/--no-rerank", default=None, help="Re-rank the top five by the objects in view."
+    ),
+    "word_vectors": click.option(
+        "--word-vectors", metavar="FILE", help="Re-rank with these word2vec vectors."
+    ),
 }
+
+
+def figure_option(required: bool) -> Callable[[Command], Command]:
+    return click.option(
+        "-o",
+        "--output",
+        required=required,
+        metavar="FILE.png",
+        callback=checked_figure,
+        help="The picture to write.",
+    )
+
+
+def checked_figure(context: click.Context, option: click.Parameter, path: str | None) -> str | None:
+    if path:
+        from whichroom.plots.figures import check_figure_path
+
+        check_figure_path(path)
+    return path
+
+
+def picture_argument(path: str) -> str | bytes:
+    return sys.stdin.buffer.read(MAX_BYTES + 1) if path == "-" else path
 
 
 def with_recognizer(command: Command) -> Command:

@@ -5,17 +5,18 @@ import threading
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from PIL import Image
 
 from whichroom.arrays import Floats, Pixels
-from whichroom.encoder import SIDE
+from whichroom.encoder import SIDE, WIDTH
 from whichroom.encoder.cache import cached
 from whichroom.encoder.runtime import open_session
 from whichroom.parallel import usable_cores
 
+Part: TypeAlias = Literal["vision", "patch"]
 RECIPE_FILES = ("graph.py", "layers.py", "quantised.py", "towers.py", "activations.npz")
 
 
@@ -31,34 +32,45 @@ def recipe_id() -> str:
     return hashlib.sha256(b"".join((folder / name).read_bytes() for name in RECIPE_FILES)).hexdigest()[:10]
 
 
-def int8_graph() -> Path:
+def int8_graph(part: Part = "vision") -> Path:
     def build(target: Path) -> None:
         from whichroom.encoder.quantised import Int8Layers
-        from whichroom.encoder.towers import vision_graph
+        from whichroom.encoder.towers import patch_graph, vision_graph
         from whichroom.encoder.weights import Weights
 
-        vision_graph(Int8Layers(Weights("vision"))).save(target)
+        (vision_graph if part == "vision" else patch_graph)(Int8Layers(Weights("vision"))).save(target)
 
-    return cached(f"vision-{recipe_id()}.onnx", build)
+    return cached(f"{part}-{recipe_id()}.onnx", build)
+
+
+class Encoding(NamedTuple):
+    vector: Floats
+    tokens: Floats
+    """(patches in reading order, three depths × width)"""
 
 
 class ImageEncoder:
     """Safe to share between threads. Nothing loads until the first picture."""
 
     def __init__(self) -> None:
-        self._sessions: dict[int, Any] = {}
+        self._sessions: dict[tuple[Part, int], Any] = {}
         self._lock = threading.Lock()
 
-    def encode(self, pixels: Pixels, threads: int | None = None) -> Floats:
+    def encode(self, pixels: Pixels, threads: int | None = None) -> Encoding:
         """All cores by default, for the soonest answer. One picture a core gives the most per second."""
-        vector: Floats = self._session(threads or usable_cores()).run(None, {"pixels": pixels[None]})[0][0]
-        return vector
+        session = self._session("vision", threads or usable_cores())
+        vectors, tokens = session.run(["vector", "tokens"], {"pixels": pixels[None]})
+        return Encoding(vectors[0], tokens[0])
 
-    def _session(self, threads: int) -> Any:
+    def patch_vectors(self, encoding: Encoding) -> Floats:
+        patches: Floats = self._session("patch", 1).run(None, {"tokens": encoding.tokens[:, -WIDTH:]})[0]
+        return patches
+
+    def _session(self, part: Part, threads: int) -> Any:
         with self._lock:
-            if threads not in self._sessions:
-                self._sessions[threads] = open_session(int8_graph(), threads)
-            return self._sessions[threads]
+            if (part, threads) not in self._sessions:
+                self._sessions[part, threads] = open_session(int8_graph(part), threads)
+            return self._sessions[part, threads]
 
 
 @cache

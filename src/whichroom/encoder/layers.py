@@ -50,12 +50,15 @@ class Layers:
         hidden = self.graph.op("com.microsoft.FastGelu", hidden)
         return self.graph.op("Add", x, self.linear_after_gelu(hidden, self.read(f"{name}.fc2")))
 
-    def blocks(self, x: str) -> str:
+    def blocks(self, x: str) -> list[str]:
+        """The output of each block."""
+        outputs = []
         for index in range(BLOCKS):
             block = f"encoder.layers.{index}"
             x = self.add_attention(x, f"{block}.layer_norm1", f"{block}.self_attn")
             x = self.add_mlp(x, f"{block}.layer_norm2", f"{block}.mlp")
-        return x
+            outputs.append(x)
+        return outputs
 
     def unit(self, x: str) -> str:
         return self.graph.op("Div", x, self.graph.op("ReduceL2", x, axes=[-1]))

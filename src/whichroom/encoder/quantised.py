@@ -5,7 +5,7 @@ from importlib.resources import files
 import numpy as np
 from numpy.typing import NDArray
 
-from whichroom.arrays import Floats
+from whichroom.arrays import Floats, read_arrays
 from whichroom.encoder.layers import Affine, Layers
 from whichroom.encoder.weights import Weights
 
@@ -28,8 +28,7 @@ def quantise_weight(weight: Floats) -> tuple[NDArray[np.int8], Floats]:
 class Int8Layers(Layers):
     def __init__(self, weights: Weights) -> None:
         super().__init__(weights)
-        with STATISTICS.open("rb") as file:
-            self._statistics = dict(np.load(file))
+        self._statistics = read_arrays(STATISTICS)
 
     def linear(self, x: str, layer: Affine) -> str:
         weight, scale = quantise_weight(layer.weight)
@@ -47,7 +46,7 @@ class Int8Layers(Layers):
 
     def linears_after_norm(self, x: str, norm: str, layers: list[Affine]) -> list[str]:
         """Centre and even out the channels inside the LayerNorm, and undo that in the weights."""
-        centre, reach = self._statistics[norm].astype(np.float32)
+        centre, reach = self._statistics[norm]
         row_size = np.sqrt(sum((layer.weight**2).mean(axis=1) for layer in layers))
         spread = np.sqrt(reach / row_size)
         gain, offset = self.read(norm)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from whichroom.arrays import Floats
+from whichroom.arrays import Floats, unit
 from whichroom.encoder import TEXT_TOKENS
 from whichroom.encoder.cache import cached
 from whichroom.encoder.runtime import open_session
@@ -51,6 +51,13 @@ def encode_texts(texts: Sequence[str]) -> Floats:
     with _tower_lock:
         paths = [cached(f"words/{_key(text)}", partial(write, text)) for text in texts]
     return np.stack([np.fromfile(path, "<f4") for path in paths])
+
+
+def encode_groups(groups: Sequence[Sequence[str]]) -> Floats:
+    """The unit mean vector of each group of texts; zero for an empty group."""
+    vectors = encode_texts([text for group in groups for text in group])
+    pieces = np.split(vectors, np.cumsum([len(group) for group in groups])[:-1])
+    return unit(np.stack([piece.sum(axis=0) for piece in pieces]))
 
 
 def _key(text: str) -> str:

@@ -7,22 +7,37 @@ from whichroom.encoder.graph import Graph
 from whichroom.encoder.layers import Affine, Layers
 
 HEAD_WIDTH = WIDTH // HEADS
+# These blocks still know where edges are, which the last one has mostly given up.
+TAPS = (4, 7)
 
 
 def vision_graph(layers: Layers) -> Graph:
-    """`pixels` (pictures, 224, 224, RGB) → unit `vector`s."""
+    """`pixels` (pictures, 224, 224, RGB) → unit `vector`s, and `tokens` from three depths side by side."""
     graph = layers.graph
     pixels = graph.input("pixels", np.uint8, ["pictures", SIDE, SIDE, 3])
-    tokens = layers.norm(layers.blocks(_embed_patches(layers, pixels)), layers.read("post_layernorm"))
+    blocks = layers.blocks(_embed_patches(layers, pixels))
+    tokens = layers.norm(blocks[-1], layers.read("post_layernorm"))
+    plain = Affine(np.ones(WIDTH, np.float32), np.zeros(WIDTH, np.float32))
+    graph.output(
+        "tokens", graph.op("Concat", *(layers.norm(blocks[tap], plain) for tap in TAPS), tokens, axis=2)
+    )
     graph.output("vector", graph.reshape(_to_text_space(layers, _pool(layers, tokens)), -1, WIDTH))
     return graph
+
+
+def patch_graph(layers: Layers) -> Graph:
+    """Last-block `tokens` → unit `patches` in the text space: the pooling head, applied to each alone."""
+    tokens = layers.graph.input("tokens", np.float32, ["patches", WIDTH])
+    values = layers.linear(tokens, _head_projections(layers)[2])
+    layers.graph.output("patches", _to_text_space(layers, values))
+    return layers.graph
 
 
 def text_graph(layers: Layers) -> Graph:
     """`tokens` (texts, 64, 768), already looked up in the embedding table → unit `vector`s."""
     graph = layers.graph
     x = graph.input("tokens", np.float32, ["texts", TEXT_TOKENS, WIDTH])
-    x = layers.blocks(graph.op("Add", x, layers.weights["embeddings.position_embedding.weight"]))
+    x = layers.blocks(graph.op("Add", x, layers.weights["embeddings.position_embedding.weight"]))[-1]
     last = layers.norm(graph.op("Gather", x, np.int64(-1), axis=1), layers.read("final_layer_norm"))
     graph.output("vector", layers.unit(layers.linear(last, layers.read("head"))))
     return graph

@@ -1,14 +1,20 @@
-"""From an image vector to a result. No I/O."""
+"""From what the encoder saw to a result. No I/O."""
+
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from whichroom.arrays import Floats, softmax
+from whichroom.arrays import Flags, Floats, softmax
 from whichroom.recognition.calibration import default_calibration, hedge
 from whichroom.recognition.candidates import Candidates
+from whichroom.recognition.objects import SceneParser
 from whichroom.recognition.result import Guess, Result
 from whichroom.recognition.scene_space import SceneSpace, scene_space
 from whichroom.recognition.scores import TextScorer
-from whichroom.taxonomy.catalogue import UNKNOWN, environments
+from whichroom.recognition.word_tables import Lexicon, word_table
+from whichroom.recognition.word_vectors import WordVectors
+from whichroom.taxonomy.catalogue import UNKNOWN
 
 # Othman and Rad's fallback: below this confidence, offer the second guess.
 WEAK_CONFIDENCE = 0.6
@@ -16,24 +22,47 @@ WEAK_CONFIDENCE = 0.6
 ENVIRONMENT_WORDING_WEIGHT = 0.5
 
 
+class Scores(NamedTuple):
+    probabilities: Floats
+    """Of each candidate, if one is present."""
+    presence: Floats
+    """The probability that one is."""
+
+
 class Pipeline:
-    def __init__(self, candidates: Candidates, space: SceneSpace | None = None) -> None:
+    def __init__(
+        self,
+        candidates: Candidates,
+        parser: SceneParser | None = None,
+        lexicon: Lexicon | None = None,
+        space: SceneSpace | None = None,
+    ) -> None:
         self.candidates = candidates
+        self._parser, self._lexicon = parser, lexicon
         self._space = space or scene_space()
-        self._scorer = TextScorer(candidates, self._space)
+        self.scorer = TextScorer(candidates, self._space)
         self._calibration = default_calibration()
         self._log_prior = candidates.log_prior
-        worded = dict(zip(environments().values(), self._space.environment_weights(), strict=True))
-        unworded = np.zeros_like(self._space.image_centre)
-        self._environment_weights = np.array([worded.get(each, unworded) for each in candidates.environments])
+        self._environment_weights = self._space.environment_weights(candidates.environments)
 
-    def score(self, vectors: Floats) -> tuple[Floats, Floats]:
-        """Each candidate's probability if one is present, and the probability that one is."""
-        logits, rivals, elsewhere = (self._calibration.scale * group for group in self._scorer(vectors))
-        return softmax(logits + self._log_prior), self._calibration.presence(logits, rivals, elsewhere)
+    @cached_property
+    def word_vectors(self) -> WordVectors:
+        return word_table(self.candidates.scenes, self._parser or SceneParser(), self._space, self._lexicon)
 
-    def recognise(self, vector: Floats, top: int = 5) -> Result:
-        conditional, presence = self.score(vector)
+    def score(self, vector: Floats, objects: Flags | None = None) -> Scores:
+        """Re-ranks if told which `objects` are in view."""
+        logits, rivals, elsewhere = (self._calibration.scale * group for group in self.scorer(vector))
+        probabilities = softmax(logits + self._log_prior)
+        if objects is not None:
+            reranking = self.word_vectors.rerank(objects, probabilities)
+            # Only the five change places: the sixth must not pass the fifth.
+            probabilities = np.minimum(probabilities, 0.99 * reranking.products.min())
+            probabilities[reranking.top] = reranking.products
+            probabilities /= probabilities.sum()
+        return Scores(probabilities, self._calibration.presence(logits, rivals, elsewhere))
+
+    def recognise(self, vector: Floats, objects: Flags | None = None, top: int = 5) -> Result:
+        conditional, presence = self.score(vector, objects)
         probabilities = hedge(conditional, presence)
         order = np.argsort(-conditional, kind="stable")[: max(top, 2)]
         guesses = tuple(

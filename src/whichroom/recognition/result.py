@@ -1,12 +1,36 @@
 """What whichroom says about a picture."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
 
 
 class Guess(NamedTuple):
     scene: str
     probability: float
+
+
+class Box(NamedTuple):
+    """Fractions of the upright picture."""
+
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+
+
+class Object(NamedTuple):
+    name: str
+    score: float
+    box: Box
+
+
+class Door(NamedTuple):
+    score: float
+    box: Box
+    bearing: float
+    """Degrees from the camera's axis, positive to the left."""
 
 
 @dataclass(frozen=True)
@@ -21,10 +45,15 @@ class Result:
     alternative: str | None = None
     """The second guess, where the first is weak."""
     source: str | None = None
+    objects: tuple[Object, ...] | None = None
+    """Best first. Like `doors` and `label_map`, None unless asked for."""
+    doors: tuple[Door, ...] | None = None
+    label_map: NDArray[Any] | None = field(default=None, compare=False, repr=False)
+    """The best word for each of the 14×14 patches."""
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `--json` prints."""
-        return {
+        record: dict[str, Any] = {
             "source": self.source,
             "scene": self.scene,
             "confidence": round(self.confidence, 4),
@@ -34,6 +63,18 @@ class Result:
                 {"scene": scene, "probability": round(probability, 4)} for scene, probability in self.top
             ],
         }
+        for key, things in (("objects", self.objects), ("doors", self.doors)):
+            if things is not None:
+                record[key] = [
+                    {name: _rounded(value) for name, value in each._asdict().items()} for each in things
+                ]
+        return record
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, Box):
+        return [round(edge, 4) for edge in value]
+    return round(value, 4) if isinstance(value, float) else value
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,10 @@ from importlib.resources import files
 
 import numpy as np
 
-from whichroom.arrays import Floats, unit
+from whichroom.arrays import Floats, read_arrays
+from whichroom.encoder.text import encode_groups
 from whichroom.taxonomy import catalogue
-from whichroom.taxonomy.catalogue import Scene
+from whichroom.taxonomy.catalogue import Environment, Scene
 
 VECTORS = files("whichroom.recognition") / "scenes.npz"
 NAME_TEMPLATES = (
@@ -31,14 +32,10 @@ def caption(description: str) -> str:
 
 def embed_scenes(scenes: Sequence[Scene]) -> Floats:
     """(scenes, 2, width): the mean vectors of each scene's name and of its descriptions (zero if none)."""
-    from whichroom.encoder.text import encode_texts
-
     names = [[template.format(scene.name) for template in NAME_TEMPLATES] for scene in scenes]
     captions = [[caption(text) for text in scene.descriptions] for scene in scenes]
     groups = [group for pair in zip(names, captions, strict=True) for group in pair]
-    vectors = encode_texts([text for group in groups for text in group])
-    pieces = np.split(vectors, np.cumsum([len(group) for group in groups])[:-1])
-    return unit(np.stack([piece.sum(axis=0) for piece in pieces])).reshape(len(scenes), 2, -1)
+    return encode_groups(groups).reshape(len(scenes), 2, -1)
 
 
 @dataclass(frozen=True)
@@ -59,15 +56,23 @@ class SceneSpace:
             known.update(zip(new, embed_scenes(new), strict=True))
         return np.stack([known[scene] for scene in scenes])
 
-    def scene_weights(self, wordings: Floats) -> Floats:
+    def directions(self, wordings: Floats) -> Floats:
+        """How each scene's wording differs from the average scene's."""
         present = wordings.any(axis=2, keepdims=True)
-        return self._discriminant(((wordings - self.wordings.mean(axis=0)) * present).sum(axis=1))
+        directions: Floats = ((wordings - self.wordings.mean(axis=0)) * present).sum(axis=1)
+        return directions
+
+    def scene_weights(self, wordings: Floats) -> Floats:
+        return self._discriminant(self.directions(wordings))
 
     def caption_weights(self, vectors: Floats) -> Floats:
         return self._discriminant(vectors - self.wordings[:, 1].mean(axis=0))
 
-    def environment_weights(self) -> Floats:
-        return self._discriminant(self.environments - self.environments.mean(axis=0))
+    def environment_weights(self, environments: Sequence[Environment]) -> Floats:
+        """Zero for a user's own environment, which has no wording."""
+        weights = self._discriminant(self.environments - self.environments.mean(axis=0))
+        known = dict(zip(catalogue.environments().values(), weights, strict=True))
+        return np.array([known.get(each, np.zeros_like(self.image_centre)) for each in environments])
 
     def _discriminant(self, directions: Floats) -> Floats:
         weights = directions - directions @ self.nuisance.T @ self.nuisance
@@ -77,5 +82,4 @@ class SceneSpace:
 
 @cache
 def scene_space() -> SceneSpace:
-    with VECTORS.open("rb") as file, np.load(file) as arrays:
-        return SceneSpace(**{name: arrays[name].astype(np.float32) for name in SceneSpace.__annotations__})
+    return SceneSpace(**read_arrays(VECTORS))

@@ -29,8 +29,20 @@ class TextScorer:
         self._weights = np.concatenate(groups)
         self._splits = np.cumsum([len(group) for group in groups[:2]])
         self._centre = space.image_centre
+        self._rivals = [
+            scene for scene, rival in zip(catalogue.scenes().values(), is_rival, strict=True) if rival
+        ]
 
     def __call__(self, vectors: Floats) -> Similarities:
-        # Not `@`: BLAS would wake its own threads, which then spin on the encoder's cores.
-        similarities = np.einsum("...d,sd->...s", vectors - self._centre, self._weights)
+        similarities = (vectors - self._centre) @ self._weights.T
         return Similarities(*np.split(similarities, self._splits, axis=-1))
+
+    def contrast(self, patches: Floats, best: int, others: list[int]) -> Floats:
+        """How much each patch favours one candidate over some others."""
+        direction: Floats = self._weights[best] - (self._weights[others].mean(axis=0) if others else 0)
+        return patches @ direction
+
+    def best_outsider(self, vector: Floats) -> str:
+        """In words, the likeliest thing that is not a candidate."""
+        names = [f"{'an' if scene.name[0] in 'aeiou' else 'a'} {scene.name}" for scene in self._rivals]
+        return [*names, *catalogue.elsewhere()][int(np.concatenate(self(vector)[1:]).argmax())]

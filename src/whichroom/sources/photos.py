@@ -2,18 +2,19 @@
 
 import io
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from whichroom.encoder import SIDE
 from whichroom.errors import PictureError
-from whichroom.taxonomy.position import Fix, receiver_fix
+from whichroom.sources.exif import exif_fix, exif_focal_length, field_of_view
+from whichroom.taxonomy.position import Fix
 
 Picture: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
 
@@ -27,6 +28,9 @@ FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "TIFF", "GIF", "BMP", "PPM", "AVIF")
 class Photo:
     image: Image.Image
     fix: Fix | None = None
+    field_of_view: float | None = None
+    """Horizontal, in degrees."""
+    source: str | None = None
 
 
 def source_name(picture: Picture) -> str | None:
@@ -50,7 +54,7 @@ def read_photo(picture: Picture, *, bgr: bool = False, side: int = 2 * SIDE) -> 
             image = open_header(file)
             _check_size(*image.size)
             image.draft("RGB", (side, side))
-            return _decode(image, side)
+            return replace(_decode(image, side), source=source_name(picture))
     except PictureError:
         raise
     except Image.DecompressionBombError as error:
@@ -91,9 +95,9 @@ def _check_size(width: int, height: int) -> None:
 
 def _decode(image: Image.Image, side: int) -> Photo:
     image.load()
-    fix = _exif_fix(image)
+    fix, focal_length = exif_fix(image), exif_focal_length(image)
     ImageOps.exif_transpose(image, in_place=True)
-    return Photo(_to_rgb(image, side), fix)
+    return Photo(_to_rgb(image, side), fix, focal_length and field_of_view(focal_length, *image.size))
 
 
 def _to_rgb(image: Image.Image, side: int) -> Image.Image:
@@ -137,21 +141,3 @@ def _to_bytes(array: NDArray[Any]) -> NDArray[np.uint8]:
     # Cameras put 10 or 12 bits in 16, so the container does not tell where white is.
     white = 1 if array.dtype.kind == "f" and peak < 1.5 else 2 ** max(int(peak).bit_length(), 8) - 1
     return np.asarray(np.rint(array * np.float32(255 / white)).clip(0, 255), np.uint8)
-
-
-def _exif_fix(image: Image.Image) -> Fix | None:
-    gps = ExifTags.GPS
-    try:
-        tags = image.getexif().get_ifd(ExifTags.IFD.GPSInfo)
-        if tags.get(gps.GPSStatus) == "V":
-            return None
-        latitude = _degrees(tags[gps.GPSLatitude], tags[gps.GPSLatitudeRef])
-        longitude = _degrees(tags[gps.GPSLongitude], tags[gps.GPSLongitudeRef])
-        return receiver_fix(latitude, longitude, float(tags.get(gps.GPSHPositioningError, 0)))
-    except (AttributeError, KeyError, TypeError, ValueError, ZeroDivisionError):
-        return None
-
-
-def _degrees(parts: tuple[float, ...], hemisphere: str) -> float:
-    size: float = sum(float(part) / 60**index for index, part in enumerate(parts))
-    return -size if hemisphere.upper().startswith(("S", "W")) else size

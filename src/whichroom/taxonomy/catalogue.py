@@ -21,6 +21,7 @@ class Scene:
     aliases: tuple[str, ...] = ()
     places365: tuple[str, ...] = ()
     kind_of: str | None = None
+    objects: tuple[str, ...] = ()
 
     @property
     def family(self) -> str:
@@ -58,6 +59,11 @@ def environments() -> dict[str, Environment]:
         )
         for id_, fields in read_table("environments").items()
     }
+
+
+@cache
+def elsewhere() -> list[str]:
+    return [text for texts in read_table("elsewhere").values() for text in texts]
 
 
 @cache

@@ -58,6 +58,15 @@ def choose_scenes(choice: SceneChoice) -> tuple[Scene, ...]:
     return tuple(chosen.values())
 
 
+def choose_words(choice: str | Iterable[str]) -> tuple[str, ...]:
+    """More objects to look for, from a list or a string with commas."""
+    listed = _split(choice) if isinstance(choice, str) else choice
+    words = tuple(dict.fromkeys(word for text in listed if (word := " ".join(text.lower().split()))))
+    if len(words) > MAX_SCENES or any(len(word) > MAX_WORDING for word in words):
+        raise UsageError(f"the limit is {MAX_SCENES:,} words of {MAX_WORDING} characters each")
+    return words
+
+
 def _entries(choice: str | os.PathLike[str]) -> list[str]:
     text = os.fspath(choice)
     looks_like_path = re.fullmatch(r"[^,=]*([/\\][^,=]*|\.(txt|csv))", text, re.IGNORECASE)

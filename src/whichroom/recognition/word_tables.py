@@ -1,0 +1,44 @@
+"""A word-vector table for any list of scenes, from text alone."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from whichroom.arrays import Floats, softmax, unit
+from whichroom.errors import UsageError
+from whichroom.recognition.objects import SceneParser
+from whichroom.recognition.scene_space import SceneSpace
+from whichroom.recognition.word_vectors import WordVectors, tf_idf
+from whichroom.taxonomy.catalogue import Scene
+
+# Phrases → their vectors, with zeros for those it lacks.
+Lexicon: TypeAlias = Callable[[Sequence[str]], Floats]
+
+SHARPNESS = 2.0
+# Turns the text similarity of objects and a scene into how often each is seen there.
+AFFINITY = 12.0
+RANK_DECAY = 0.15
+
+
+def word_table(
+    scenes: Sequence[Scene], parser: SceneParser, space: SceneSpace, lexicon: Lexicon | None = None
+) -> WordVectors:
+    scene_vectors = unit(space.directions(space.wording_vectors(scenes)))
+    listed = np.zeros((len(parser.words), len(scenes)), np.float32)
+    for column, scene in enumerate(scenes):
+        for rank, word in enumerate(scene.objects):
+            listed[parser.words.index(word), column] = 1 / (1 + RANK_DECAY * rank)
+    counts = listed / listed.sum(axis=0).clip(min=1) + softmax(
+        AFFINITY * parser.vectors @ scene_vectors.T, axis=0
+    )
+    if lexicon is None:
+        return WordVectors(parser.vectors, scene_vectors, tf_idf(counts), SHARPNESS)
+    objects, scene_vectors = np.split(
+        lexicon([*parser.words, *(scene.name for scene in scenes)]), [len(parser.words)]
+    )
+    if missing := [
+        scene.name for scene, vector in zip(scenes, scene_vectors, strict=True) if not vector.any()
+    ]:
+        raise UsageError(f"the word vectors have no word of the scene {missing[0]!r}")
+    return WordVectors(objects, scene_vectors, tf_idf(counts), SHARPNESS)

@@ -1,0 +1,104 @@
+"""Chen et al., section III-C: re-rank the top five scenes by the objects in view."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from whichroom.arrays import Flags, Floats, Integers, softmax, unit
+
+TOP = 5
+MARGIN = 0.1
+
+
+class Reranking(NamedTuple):
+    """The columns of the paper's figure 4."""
+
+    top: Integers
+    """T: the five best candidates before re-ranking."""
+    confidences: Floats
+    """ACC"""
+    similarities: Floats
+    """Cosines, before normalising."""
+    products: Floats
+    """ACC × normalised similarity, rescaled to the probability that the five had together."""
+
+
+@dataclass(frozen=True, eq=False)
+class WordVectors:
+    objects: Floats
+    """O: (objects, width)"""
+    scenes: Floats
+    """S: (scenes, width)"""
+    weights: Floats
+    """W: (objects, scenes)"""
+    sharpness: float
+    """Of the softmax that normalises similarities. Dividing by their sum would fail on negative ones."""
+
+    def rerank(self, present: Flags, probabilities: Floats) -> Reranking:
+        """Algorithm 1, procedure 2. The answer is `top` in descending order of `products`."""
+        top = np.argsort(-probabilities, kind="stable")[:TOP]
+        confidences = probabilities[top]
+        image_vectors = self.weights[present][:, top].T @ self.objects[present]  # Lines 2 to 5.
+        similarities = (unit(image_vectors) * unit(self.scenes[top])).sum(axis=1)  # Line 6.
+        products = confidences * softmax(self.sharpness * similarities)  # Lines 7 and 8.
+        return Reranking(top, confidences, similarities, products * confidences.sum() / products.sum())
+
+
+def tf_idf(counts: Floats) -> Floats:
+    """W from (objects, scenes) counts, with each scene a document."""
+    frequency = counts / np.maximum(counts.sum(axis=0), 1e-12)
+    # Dense counts put a little of everything everywhere, so a document counts by its share of the peak.
+    documents = (counts / np.maximum(counts.max(axis=1, keepdims=True), 1e-12)).sum(axis=1, keepdims=True)
+    weights: Floats = frequency * np.log((1 + counts.shape[1]) / np.maximum(documents, 1))
+    return weights
+
+
+def hinge(table: WordVectors, present: Flags, top: Integers, truth: Integers) -> tuple[float, list[Floats]]:
+    """Figure 3's loss over a batch, and its gradients for O, S and W.
+
+    The true scene's similarity should beat that of each other scene in the picture's `top` by the margin.
+    """
+    columns = np.column_stack([truth, top])
+    mixes = table.weights.T[columns] * present[:, None]
+    images, scenes = mixes @ table.objects, table.scenes[columns]
+    image_units, scene_units = unit(images), unit(scenes)
+    cosines = (image_units * scene_units).sum(axis=2, keepdims=True)
+    violations = np.maximum(MARGIN - cosines[:, :1] + cosines, 0) * (columns != truth[:, None])[..., None]
+    pull = (violations > 0).astype(np.float32) / len(truth)
+    pull[:, 0] = -pull.sum(axis=1)
+    by_image = (
+        pull
+        * (scene_units - cosines * image_units)
+        / np.linalg.norm(images, axis=2, keepdims=True).clip(1e-6)
+    )
+    by_scene = (
+        pull
+        * (image_units - cosines * scene_units)
+        / np.linalg.norm(scenes, axis=2, keepdims=True).clip(1e-6)
+    )
+    by_mix = by_image @ table.objects.T * present[:, None]
+    scatter = (np.arange(len(table.scenes))[:, None] == columns.ravel()).astype(np.float32)
+    mixes, by_image, by_scene, by_mix = (
+        each.reshape(columns.size, -1) for each in (mixes, by_image, by_scene, by_mix)
+    )
+    return float(violations.sum() / len(truth)), [
+        mixes.T @ by_image,
+        scatter @ by_scene,
+        (scatter @ by_mix).T,
+    ]
+
+
+def train(table: WordVectors, present: Flags, top: Integers, truth: Integers, steps: int = 60) -> WordVectors:
+    """Learn V and W by gradient descent on the hinge loss, each step moving them by a fixed small share."""
+    draw = np.random.default_rng(0)
+    for step in range(steps):
+        batch = draw.choice(len(truth), min(len(truth), 64), replace=False)
+        _, gradients = hinge(table, present[batch], top[batch], truth[batch])
+        rate = 0.01 * (1 - step / steps)
+        objects, scenes, weights = (
+            value - rate * gradient * np.linalg.norm(value) / (np.linalg.norm(gradient) + 1e-12)
+            for value, gradient in zip((table.objects, table.scenes, table.weights), gradients, strict=True)
+        )
+        table = replace(table, objects=objects, scenes=scenes, weights=weights.clip(min=0))
+    return table

@@ -1,0 +1,159 @@
+"""Train the door networks on doors/train. Takes about five minutes on two cores."""
+
+import numpy as np
+import torch
+from PIL import Image
+from torch import nn
+from torchvision.ops import generalized_box_iou_loss
+
+from tools.data import boxes, save_arrays
+from whichroom.encoder import GRID, SIDE, WIDTH
+from whichroom.encoder.image import shared_encoder
+from whichroom.parallel import ordered_map, usable_cores
+from whichroom.recognition.doors import CELLS, CENTRES, DILATIONS, WEIGHTS, DoorFinder
+
+COMPONENTS, CHANNELS, NETWORKS, EPOCHS, BATCH = 64, 48, 3, 14, 16
+FALSE_ALARMS = 0.08
+CELL_CENTRES = torch.tensor(CENTRES, dtype=torch.float32)
+
+
+def area(corners):
+    return (corners[:, 2:] - corners[:, :2]).prod(axis=1)
+
+
+def views():
+    """Each photo whole, mirrored and cropped: its number, whether it is whole, its doors, its tokens."""
+    draw, plans = np.random.default_rng(0), []
+    for number, (path, found) in enumerate(boxes("doors/train").items()):
+        doors = np.array([box for name, box in found if name == "door"]).reshape(-1, 4)
+        for view in range(10 if len(doors) else 3):
+            size = draw.uniform(0.55, 1, 2) if view > 1 else np.ones(2)
+            plans.append((number, path, view, draw.uniform(0, 1 - size), size, doors))
+
+    def render(plan):
+        number, path, view, corner, size, doors = plan
+        image = Image.open(path).convert("RGB")
+        crop = (*corner * image.size, *(corner + size) * image.size)
+        pixels = np.asarray(image.resize((SIDE, SIDE), Image.BILINEAR, box=crop))
+        moved = (doors - np.tile(corner, 2)) / np.tile(size, 2)
+        doors = moved.clip(0, 1)
+        doors = doors[area(doors) > np.maximum(0.25 * area(moved), 0.001)]
+        if view % 2:
+            pixels, doors = pixels[:, ::-1].copy(), np.abs([1, 0, 1, 0] - doors[:, [2, 1, 0, 3]])
+        return number, view < 2, doors, shared_encoder().encode(pixels, threads=1).tokens.astype(np.float16)
+
+    return zip(*ordered_map(render, plans, usable_cores()), strict=True)
+
+
+def fit_projection(tokens):
+    """Half-whitened principal components at each depth. So few photos cannot teach 2,304 inputs."""
+    projections, centres = [], []
+    for depth in np.split(np.concatenate(tokens[::9]).astype(np.float32), 3, axis=1):
+        variances, axes = np.linalg.eigh(np.corrcoef(depth.T))
+        projection = axes[:, -COMPONENTS:] / variances[-COMPONENTS:] ** 0.25 / depth.std(axis=0)[:, None]
+        projections.append(projection.astype(np.float16).astype(np.float32))
+        centres.append(depth.mean(axis=0) @ projections[-1])
+    return {"projection": np.stack(projections), "centre": np.concatenate(centres)}
+
+
+def targets(doors):
+    """Each cell's door, and how central the cell is in it."""
+    central, assigned = torch.zeros(CELLS**2), torch.zeros(CELLS**2, 4)
+    for door in torch.tensor(doors, dtype=torch.float32):
+        offset = (CELL_CENTRES - (door[:2] + door[2:]) / 2) / ((door[2:] - door[:2]) / 2).clamp(
+            min=0.7 / CELLS
+        )
+        weight = (1 - offset.abs()).clamp(min=0).prod(dim=1).sqrt()
+        weight /= weight.max().clamp(min=1e-6)
+        assigned[weight > central] = door
+        central = torch.maximum(central, weight)
+    return central, assigned
+
+
+class Network(nn.Module):
+    """What `DoorFinder.propose` runs."""
+
+    def __init__(self):
+        super().__init__()
+        layers = {"in": nn.Conv2d(3 * COMPONENTS, CHANNELS, 1), "out": nn.Conv2d(CHANNELS, 20, 3, padding=1)}
+        layers |= {
+            str(n): nn.Conv2d(CHANNELS, CHANNELS, 3, padding=d, dilation=d) for n, d in enumerate(DILATIONS)
+        }
+        layers["out"].bias.data[:4] = -4
+        self.layers = nn.ModuleDict(layers)
+
+    def forward(self, x):
+        x = self.layers["in"](
+            nn.functional.dropout2d(x.unflatten(1, (GRID, GRID)).permute(0, 3, 1, 2), 0.15)
+        ).relu()
+        for layer in range(len(DILATIONS)):
+            x = x + self.layers[str(layer)](x).relu()
+        cells = nn.functional.pixel_shuffle(self.layers["out"](x), 2).flatten(2).transpose(1, 2)
+        centres, halves = CELL_CENTRES + 0.1 * cells[..., 1:3], (cells[..., 3:] - 2).exp()
+        return cells[..., 0], torch.cat([centres - halves, centres + halves], dim=-1)
+
+
+def loss(logits, proposed, central, assigned):
+    """Boxes learn by generalised IoU; scores learn to predict it."""
+    inside = central > 0
+    misfit = generalized_box_iou_loss(proposed[inside], assigned[inside])
+    quality = torch.zeros_like(central)
+    quality[inside] = central[inside].sqrt() * (1 - misfit.detach()).clamp(min=0.1)
+    share = (1 / (central.sum(dim=1, keepdim=True) + 8)).expand_as(central)
+    scoring = nn.functional.binary_cross_entropy_with_logits(logits, quality, reduction="none")
+    scoring = scoring * (logits.sigmoid() - quality).abs() ** 1.5
+    return ((scoring * share).sum() + 2 * (misfit * (central * share)[inside]).sum()) / BATCH
+
+
+def train(features, central, assigned):
+    network = Network()
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1)
+    batches = [batch for _ in range(EPOCHS) for batch in torch.randperm(len(features)).split(BATCH)]
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=len(batches), pct_start=0.15)
+    for batch in batches:
+        optimiser.zero_grad()
+        loss(*network(features[batch]), central[batch], assigned[batch]).backward()
+        nn.utils.clip_grad_norm_(network.parameters(), 1)
+        optimiser.step()
+        schedule.step()
+    return network
+
+
+def export(networks):
+    arrays = {}
+    for name in networks[0].layers:
+        layers = [network.layers[name] for network in networks]
+        arrays[f"weight_{name}"] = np.stack(
+            [each.weight.data.permute(2, 3, 1, 0).flatten(0, 2) for each in layers]
+        )
+        arrays[f"bias_{name}"] = np.stack([each.bias.data for each in layers])
+    return arrays
+
+
+def main():
+    torch.manual_seed(0)
+    numbers, whole, doors, tokens = views()
+    shared = fit_projection(tokens)
+    depths = (each.reshape(len(each), -1, WIDTH).transpose(1, 0, 2).astype(np.float32) for each in tokens)
+    features = np.stack(
+        [np.concatenate(each @ shared["projection"], axis=1) - shared["centre"] for each in depths]
+    )
+    examples = [torch.tensor(features), *map(torch.stack, zip(*map(targets, doors), strict=True))]
+
+    def ensemble(chosen):
+        return shared | export([train(*(each[chosen] for each in examples)) for _ in range(NETWORKS)])
+
+    # The threshold comes from ensembles that never saw the photos it is set on.
+    alarms = []
+    for fold in range(3):
+        held_out = np.array(numbers) % 3 == fold
+        finder = DoorFinder(ensemble(~held_out))
+        doorless = [index for index in np.flatnonzero(held_out & whole) if not len(doors[index])]
+        alarms += [finder.propose(tokens[index])[1].max() for index in doorless]
+    midpoint = np.quantile(alarms, 1 - FALSE_ALARMS)
+    print("threshold", midpoint)
+    save_arrays(WEIGHTS, ensemble(slice(None)) | {"logistic": [10, midpoint]})
+
+
+if __name__ == "__main__":
+    main()
