@@ -6,7 +6,8 @@ from benchmarks.common import evaluated, percent, table
 from tools.data import PHOTO_SETS, encoded, scene_list
 from tools.fit_scenes import fit_space, training_photos
 from whichroom import Recognizer
-from whichroom.recognition.pipeline import Pipeline
+from whichroom.recognition.pipeline import Observation, Pipeline
+from whichroom.recognition.scene_space import embed_scenes
 
 TARGETS = {"rooms5": 92, "home": 92, "school": 83, "mall": 75}
 SHOPS = ("bakery", "bookstore", "candy_store", "clothing_store", "supermarket")
@@ -38,7 +39,11 @@ def refusals():
     shops = [each for path, each in zip(*encoded("mall/test"), strict=True) if path.parent.name in SHOPS]
     groups = [("not-a-room", "≥ 90", encoded("not-a-room")[1]), ("the five shops in mall/test", "", shops)]
     for name, target, encodings in [*groups, ("home/test", "≤ 3", encoded("home/test")[1])]:
-        yield name, target, percent(np.mean([home.recognise(each).scene == "unknown" for each in encodings]))
+        yield (
+            name,
+            target,
+            percent(np.mean([home.recognise(Observation(each)).scene == "unknown" for each in encodings])),
+        )
 
 
 def fairness():
@@ -49,7 +54,7 @@ def fairness():
     for name in PHOTO_SETS:
         candidates = pipeline(scenes=scene_list(name)).candidates
         paths, encodings = encoded(f"{name}/test")
-        guesses = (np.array(encodings) @ spaces[0].wording_vectors(candidates.scenes)[:, 0].T).argmax(axis=1)
+        guesses = (np.array(encodings) @ embed_scenes(candidates.scenes)[:, 0].T).argmax(axis=1)
         plain = [
             candidates.ids[guess] == path.parent.name for guess, path in zip(guesses, paths, strict=True)
         ]

@@ -9,6 +9,7 @@ from pathlib import Path
 from tools.data import encoded
 from whichroom.learning.evaluate import summarise
 from whichroom.parallel import usable_cores
+from whichroom.recognition.pipeline import Observation
 
 WHICHROOM = [sys.executable, "-m", "whichroom"]
 # Started from a small process, because a child's peak memory begins at its parent's size.
@@ -52,5 +53,6 @@ def evaluated(pipeline, folder):
     """What `evaluate` reports, from cached encodings."""
     paths, encodings = encoded(folder)
     return summarise(
-        (path.parent.name, pipeline.recognise(each)) for path, each in zip(paths, encodings, strict=True)
+        (path.parent.name, pipeline.recognise(Observation(each)))
+        for path, each in zip(paths, encodings, strict=True)
     )

@@ -10,6 +10,7 @@ from whichroom import Recognizer
 from whichroom.learning.evaluate import summarise
 from whichroom.parallel import ordered_map, usable_cores
 from whichroom.recognition.doors import overlaps
+from whichroom.recognition.pipeline import Observation
 
 WALKS = {
     "kitchen.mp4": ("home", "kitchen"),
@@ -74,7 +75,8 @@ def with_and_without(recognizer, pictures, truth):
     )
     pipeline = recognizer.pipeline_at(None)
     pairs = [
-        [pipeline.recognise(view.vector, objects) for objects in (None, view.parse.present)] for view in views
+        [pipeline.recognise(Observation(view.vector, objects)) for objects in (None, view.parse.present)]
+        for view in views
     ]
     before, after = (summarise(zip(truth, results, strict=False)) for results in zip(*pairs, strict=True))
     gain = f"{100 * (after.top1 - before.top1):+.1f}"
@@ -92,12 +94,12 @@ def reranking():
         yield (
             name,
             *with_and_without(
-                Recognizer(scenes=scene_list(name)), paths, [path.parent.name for path in paths]
+                Recognizer(scenes=scene_list(name), rerank=True), paths, [path.parent.name for path in paths]
             ),
         )
     for name, (environment, scene) in WALKS.items():
         pictures = walk_pictures(name)
-        yield name, *with_and_without(Recognizer(environment), pictures, [scene] * len(pictures))
+        yield name, *with_and_without(Recognizer(environment, rerank=True), pictures, [scene] * len(pictures))
 
 
 def report():

@@ -10,7 +10,6 @@ from whichroom.taxonomy.catalogue import elsewhere, environments, scenes
 # Chosen for the accuracy on scenes held out of the fit (benchmarks/accuracy.py repeats that check).
 IMAGE_NUISANCE = 0.04
 WORDING_NUISANCE = 0.05
-CENTRING = 0.65
 RANK = 128
 
 
@@ -41,11 +40,12 @@ def fit_space(vectors, labels):
         environments=encode_texts(
             [f"a photo taken inside {each.description}." for each in environments().values()]
         ),
-        image_centre=CENTRING * np.mean([group.mean(axis=0) for group in by_scene], axis=0),
+        mean_image=np.mean([group.mean(axis=0) for group in by_scene], axis=0),
         # With these rows as N, I - NᵀN is the inverse of I + the covariance.
         nuisance=(axes[:, -RANK:] * np.sqrt(variances[-RANK:] / (1 + variances[-RANK:]))).T,
     )
 
 
 if __name__ == "__main__":
-    save_arrays(VECTORS, vars(fit_space(*training_photos())))
+    arrays = vars(fit_space(*training_photos()))
+    save_arrays(VECTORS, {name: array for name, array in arrays.items() if name != "taught"})

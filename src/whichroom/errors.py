@@ -15,3 +15,19 @@ class PictureError(WhichroomError, ValueError):
 
 class EncoderError(WhichroomError):
     """The encoder could not be downloaded, verified or stored."""
+
+
+class ModelError(UsageError):
+    """A model or bundle that is damaged, too new, or made for another encoder."""
+
+
+class SourceError(WhichroomError):
+    """A video, bag, camera or robot that cannot be read."""
+
+
+class MissingExtraError(UsageError):
+    def __init__(self, extra: str, module: str | None) -> None:
+        super().__init__(
+            f"this needs {module}, from the optional extra `{extra}`. In a clone of whichroom, run: "
+            f'pip install ".[{extra}]" (or: uv sync --extra {extra})'
+        )

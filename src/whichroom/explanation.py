@@ -40,7 +40,9 @@ def explain(recognizer: Recognizer, picture: Picture, *, field_of_view: float | 
     result = recognizer.describe(photo, view, objects=True, field_of_view=field_of_view)
     pipeline = recognizer.pipeline_at(photo.fix)
     ids = pipeline.candidates.ids
-    reranking = pipeline.word_vectors.rerank(view.parse.present, pipeline.score(view.vector).probabilities)
+    reranking = pipeline.word_vectors.rerank(
+        view.parse.present, pipeline.score(view.observation._replace(objects=None)).probabilities
+    )
     best = ids.index(result.top[0].scene)
     support = pipeline.scorer.contrast(
         view.patches, best, [index for index in reranking.top if index != best]

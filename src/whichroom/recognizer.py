@@ -9,15 +9,19 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from whichroom.arrays import Flags, Floats
+from whichroom.arrays import Floats
 from whichroom.encoder.image import shared_encoder, to_pixels
+from whichroom.encoder.network import NetworkRunner
 from whichroom.errors import PictureError, UsageError
 from whichroom.parallel import one_blas_thread, ordered_map, usable_cores
-from whichroom.recognition.candidates import Candidates
+from whichroom.recognition.candidates import Candidates, choose_candidates
 from whichroom.recognition.doors import TYPICAL_FIELD_OF_VIEW, door_finder
+from whichroom.recognition.model import Model
 from whichroom.recognition.objects import Parse, SceneParser
-from whichroom.recognition.pipeline import Pipeline
+from whichroom.recognition.pipeline import Observation, Pipeline
 from whichroom.recognition.result import Failure, Result
+from whichroom.recognition.word_tables import Reranker
+from whichroom.sources.model_file import load_model
 from whichroom.sources.photos import Photo, Picture, read_photo, source_name
 from whichroom.sources.streams import Pending, pending_photos
 from whichroom.sources.word2vec import read_word_vectors
@@ -25,8 +29,6 @@ from whichroom.taxonomy.catalogue import Environment
 from whichroom.taxonomy.choices import (
     EnvironmentChoice,
     SceneChoice,
-    choose_environment,
-    choose_scenes,
     choose_words,
 )
 from whichroom.taxonomy.position import Fix, FixChoice, choose_fix
@@ -39,13 +41,19 @@ class View(NamedTuple):
     tokens: Floats
     patches: Floats | None = None
     parse: Parse | None = None
+    network_output: Floats | None = None
+
+    @property
+    def observation(self) -> Observation:
+        return Observation(self.vector, self.parse.present if self.parse else None, self.network_output)
 
 
 class Recognizer:
     """Names the room in pictures. Safe to share between threads.
 
     The candidates are `scenes` if given; else those of the site that the GPS fix lies in; else those of
-    `environment`; else every built-in scene, with the environment inferred from each picture.
+    `environment`; else every built-in scene, with the environment inferred from each picture. A `model`
+    adds its scenes to an environment's, and on its own has only them.
     """
 
     def __init__(
@@ -55,6 +63,7 @@ class Recognizer:
         scenes: SceneChoice | None = None,
         sites: str | os.PathLike[str] | None = None,
         gps: FixChoice | None = None,
+        model: str | os.PathLike[str] | Model | None = None,
         words: str | Iterable[str] = (),
         rerank: bool | None = None,
         word_vectors: str | os.PathLike[str] | None = None,
@@ -65,17 +74,16 @@ class Recognizer:
 
             self._sites = Sites(sites)
         self._fix = self._checked_fix(gps)
-        chosen = None if environment is None else choose_environment(environment)
-        if scenes is None:
-            candidates = Candidates.among({chosen: 1.0}) if chosen else Candidates.anywhere()
-        elif sites is None:
-            candidates = Candidates.listed(choose_scenes(scenes), chosen)
-        else:
+        if scenes is not None and sites is not None:
             raise UsageError("scenes and sites both pick the candidates; give one of them")
+        self.model = load_model(model) if isinstance(model, str | os.PathLike) else model
+        network = self.model and self.model.network
+        self._network = NetworkRunner(network.graph, network.side) if network else None
         self.parser = SceneParser(choose_words(words))
         self.rerank = word_vectors is not None if rerank is None else rerank
-        self._lexicon = None if word_vectors is None else partial(read_word_vectors, word_vectors)
-        self._default = self._pipeline(candidates)
+        lexicon = None if word_vectors is None else partial(read_word_vectors, word_vectors)
+        self._reranker = Reranker(self.parser, self.rerank, lexicon)
+        self._default = self._pipeline(choose_candidates(environment, scenes, self.model))
         self._site_pipeline = lru_cache(maxsize=64)(self._pipeline_among)
         self._encoder = shared_encoder()
 
@@ -145,10 +153,11 @@ class Recognizer:
     @one_blas_thread
     def look(self, image: Image.Image, *, parse: bool = False, threads: int | None = None) -> View:
         encoding = self._encoder.encode(to_pixels(image), threads)
-        if not (parse or self.rerank):
-            return View(*encoding)
+        view = View(*encoding, network_output=self._network(image, threads) if self._network else None)
+        if not (parse or self.rerank or (self.model and self.model.word_vectors)):
+            return view
         patches = self._encoder.patch_vectors(encoding)
-        return View(*encoding, patches, self.parser.parse(patches))
+        return view._replace(patches=patches, parse=self.parser.parse(patches))
 
     @one_blas_thread
     def describe(
@@ -161,20 +170,18 @@ class Recognizer:
         fix: Fix | None = None,
     ) -> Result:
         _check(top, field_of_view)
-        result = self._pipeline_for(fix or self._fix or photo.fix).recognise(
-            view.vector, self.evidence(view), top
-        )
+        result = self._pipeline_for(fix or self._fix or photo.fix).recognise(view.observation, top)
         if objects and view.parse is not None:
             doors = door_finder().find(
                 view.tokens, field_of_view or photo.field_of_view or TYPICAL_FIELD_OF_VIEW
             )
             labels = np.array(self.parser.words, object)[view.parse.labels]
             result = replace(result, objects=self.parser.objects(view.parse), doors=doors, label_map=labels)
+        if self.model and self.model.code is not None:
+            result = replace(
+                result, columns=tuple(self.model.columns(view.vector, view.network_output).tolist())
+            )
         return replace(result, source=photo.source)
-
-    def evidence(self, view: View) -> Flags | None:
-        """The objects to re-rank by, if re-ranking is on."""
-        return view.parse.present if self.rerank and view.parse is not None else None
 
     def pipeline_at(self, fix: Fix | None) -> Pipeline:
         """For a picture that reports `fix` itself. The user's own `gps` outranks it."""
@@ -187,11 +194,11 @@ class Recognizer:
         return self._site_pipeline(rounded) if odds else self._default
 
     def _pipeline_among(self, odds: tuple[tuple[Environment, float], ...]) -> Pipeline:
-        return self._pipeline(Candidates.among(dict(odds)))
+        return self._pipeline(Candidates.among(dict(odds)).including(self.model.scenes if self.model else ()))
 
     def _pipeline(self, candidates: Candidates) -> Pipeline:
-        pipeline = Pipeline(candidates, self.parser, self._lexicon)
-        if self._lexicon:
+        pipeline = Pipeline(candidates, self.model, self._reranker)
+        if self._reranker.lexicon:
             pipeline.word_vectors  # noqa: B018 - so that a bad file is refused before any picture is read
         return pipeline
 

@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import logging
 import sys
 import warnings
 from typing import Any
@@ -9,10 +10,10 @@ from typing import Any
 import click
 from PIL import Image
 
-from whichroom.cli.output import printable
+from whichroom.cli.output import Notes, printable
 from whichroom.errors import UsageError, WhichroomError
 
-COMMANDS = ("classify", "explain", "evaluate", "scenes", "words")
+COMMANDS = ("classify", "explain", "evaluate", "teach", "clean", "finetune", "scenes", "words")
 
 
 class Commands(click.Group):
@@ -37,6 +38,8 @@ class Commands(click.Group):
 @click.version_option(package_name="whichroom")
 def main() -> None:
     """Tell which indoor place a camera sees."""
+    logging.getLogger("whichroom").handlers = [Notes()]
+    logging.getLogger("whichroom").setLevel(logging.INFO)
     # Our own pixel limit applies.
     warnings.simplefilter("ignore", Image.DecompressionBombWarning)
     if isinstance(sys.stdout, io.TextIOWrapper):

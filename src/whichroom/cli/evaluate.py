@@ -17,8 +17,9 @@ from whichroom.recognizer import Recognizer
 @click.option(
     "-o", "--confusion", metavar="FILE.png", callback=checked_figure, help="Draw the confusion matrix."
 )
+@click.option("--details", is_flag=True, help="Add the second guesses, and an ECOC model's columns.")
 @json_option
-def command(recognizer: Recognizer, folder: str, confusion: str | None, as_json: bool) -> None:
+def command(recognizer: Recognizer, folder: str, confusion: str | None, details: bool, as_json: bool) -> None:
     """Measure accuracy on a folder with one subfolder per scene."""
     evaluation = evaluate(recognizer, folder, progress=progress_bar)
     for failure in evaluation.failures:
@@ -27,6 +28,8 @@ def command(recognizer: Recognizer, folder: str, confusion: str | None, as_json:
         say_json(evaluation.to_dict())
     else:
         _report(evaluation, len(recognizer.scenes))
+        if details:
+            _report_details(evaluation, recognizer)
     if confusion:
         draw_confusion(evaluation, confusion)
     sys.exit(int(bool(evaluation.failures)))
@@ -46,6 +49,20 @@ def _report(evaluation: Evaluation, candidates: int) -> None:
     for scene, row in evaluation.confusion.items():
         mistakes = _commonest({guess: count for guess, count in row.items() if guess != scene})
         say(f"{scene:<20} {sum(row.values()):>6} {evaluation.recall[scene]:>7.1%}  {mistakes}".rstrip())
+
+
+def _report_details(evaluation: Evaluation, recognizer: Recognizer) -> None:
+    say()
+    say(f"{'scene':<20} {'wrong':>6}  second guess for those")
+    for scene, row in evaluation.second_confusion.items():
+        say(f"{scene:<20} {sum(row.values()):>6}  {_commonest(row)}")
+    if evaluation.columns and recognizer.model and recognizer.model.code is not None:
+        say()
+        say(f"column  accuracy  code for {', '.join(scene.id for scene in recognizer.model.scenes)}")
+        for number, (accuracy, bits) in enumerate(
+            zip(evaluation.columns, recognizer.model.code.T, strict=True), 1
+        ):
+            say(f"{number:>6}  {accuracy:>8.1%}  {''.join(str(int(bit)) for bit in bits)}")
 
 
 def _commonest(counts: dict[str, int]) -> str:

@@ -33,6 +33,7 @@ RECOGNIZER_OPTIONS = {
         "--sites", metavar="FILE", help="GeoJSON sites, to pick the environment by position."
     ),
     "gps": click.option("--gps", metavar="LAT,LON[,ERROR]", help="The position. Default: the picture's own."),
+    "model": click.option("--model", metavar="FILE", help="A model from `teach` or `finetune`."),
     "words": click.option("--words", default="", metavar="A,B", help="More objects to look for."),
     "rerank": click.option(
         "--rerank/--no-rerank", default=None, help="Re-rank the top five by the objects in view."

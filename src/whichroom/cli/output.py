@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import logging
 import sys
 from collections.abc import Iterable
 from typing import Any, TypeVar
@@ -30,6 +31,11 @@ def say(line: str = "") -> None:
 
 def note(line: str) -> None:
     tqdm.write(printable(line), file=sys.stderr)
+
+
+class Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
 
 
 def say_json(record: dict[str, Any]) -> None:

@@ -1,11 +1,10 @@
 """Pictures → vectors."""
 
 import hashlib
-import threading
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from PIL import Image
@@ -13,16 +12,15 @@ from PIL import Image
 from whichroom.arrays import Floats, Pixels
 from whichroom.encoder import SIDE, WIDTH
 from whichroom.encoder.cache import cached
-from whichroom.encoder.runtime import open_session
-from whichroom.parallel import usable_cores
+from whichroom.encoder.runtime import Sessions
 
 Part: TypeAlias = Literal["vision", "patch"]
 RECIPE_FILES = ("graph.py", "layers.py", "quantised.py", "towers.py", "activations.npz")
 
 
-def to_pixels(picture: Image.Image) -> Pixels:
+def to_pixels(picture: Image.Image, side: int = SIDE) -> Pixels:
     """The checkpoint's own preprocessing: a bilinear squeeze to a square, with no crop."""
-    return np.asarray(picture.resize((SIDE, SIDE), Image.Resampling.BILINEAR))
+    return np.asarray(picture.resize((side, side), Image.Resampling.BILINEAR))
 
 
 @cache
@@ -53,24 +51,16 @@ class ImageEncoder:
     """Safe to share between threads. Nothing loads until the first picture."""
 
     def __init__(self) -> None:
-        self._sessions: dict[tuple[Part, int], Any] = {}
-        self._lock = threading.Lock()
+        self._vision = Sessions(int8_graph)
+        self._patch = Sessions(partial(int8_graph, "patch"))
 
     def encode(self, pixels: Pixels, threads: int | None = None) -> Encoding:
-        """All cores by default, for the soonest answer. One picture a core gives the most per second."""
-        session = self._session("vision", threads or usable_cores())
-        vectors, tokens = session.run(["vector", "tokens"], {"pixels": pixels[None]})
+        vectors, tokens = self._vision.run({"pixels": pixels[None]}, threads, ["vector", "tokens"])
         return Encoding(vectors[0], tokens[0])
 
     def patch_vectors(self, encoding: Encoding) -> Floats:
-        patches: Floats = self._session("patch", 1).run(None, {"tokens": encoding.tokens[:, -WIDTH:]})[0]
+        patches: Floats = self._patch.run({"tokens": encoding.tokens[:, -WIDTH:]}, threads=1)[0]
         return patches
-
-    def _session(self, part: Part, threads: int) -> Any:
-        with self._lock:
-            if (part, threads) not in self._sessions:
-                self._sessions[part, threads] = open_session(int8_graph(part), threads)
-            return self._sessions[part, threads]
 
 
 @cache

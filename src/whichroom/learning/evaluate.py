@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from whichroom.arrays import Flags
 from whichroom.errors import PictureError, UsageError
 from whichroom.learning.dataset import labelled_files
 from whichroom.learning.metrics import calibration_error, wilson_interval
@@ -36,6 +37,8 @@ class Evaluation:
     second_confusion: dict[str, dict[str, int]]
     """True scene → second guess → photos, where the first guess was wrong."""
     failures: tuple[Failure, ...]
+    columns: tuple[float, ...] = ()
+    """With an ECOC model, each binary classifier's accuracy."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -49,7 +52,13 @@ def evaluate(
     scene_of = match_folders(files, recognizer.scenes)
     truth = [scene_of[name] for name, paths in files.items() for _ in paths]
     results = recognizer.classify_many(path for paths in files.values() for path in paths)
-    return summarise(zip(truth, progress(results, total=len(truth)), strict=True))
+    model = recognizer.model
+    code = (
+        {}
+        if not model or model.code is None
+        else {scene.id: row for scene, row in zip(model.scenes, model.code, strict=True)}
+    )
+    return summarise(zip(truth, progress(results, total=len(truth)), strict=True), code)
 
 
 def match_folders(names: Iterable[str], candidates: list[str]) -> dict[str, str]:
@@ -67,7 +76,10 @@ def match_folders(names: Iterable[str], candidates: list[str]) -> dict[str, str]
     return matched
 
 
-def summarise(outcomes: Iterable[tuple[str, Result | Failure]]) -> Evaluation:
+def summarise(
+    outcomes: Iterable[tuple[str, Result | Failure]], code: dict[str, Flags] | None = None
+) -> Evaluation:
+    columns_right = []
     failures, ranks, confidences, refusals, answers = [], [], [], [], []
     firsts: dict[str, Counter[str]] = {}
     seconds: dict[str, Counter[str]] = {}
@@ -75,6 +87,8 @@ def summarise(outcomes: Iterable[tuple[str, Result | Failure]]) -> Evaluation:
         if isinstance(result, Failure):
             failures.append(result)
             continue
+        if code and truth in code:
+            columns_right.append((np.array(result.columns) > 0.5) == code[truth])
         guesses = [guess.scene for guess in result.top] if truth != UNKNOWN else [result.scene]
         ranks.append(guesses.index(truth) if truth in guesses else np.inf)
         confidences.append(result.top[0].probability if truth != UNKNOWN else result.confidence)
@@ -100,4 +114,5 @@ def summarise(outcomes: Iterable[tuple[str, Result | Failure]]) -> Evaluation:
         confusion={scene: dict(counts) for scene, counts in firsts.items()},
         second_confusion={scene: dict(counts) for scene, counts in seconds.items()},
         failures=tuple(failures),
+        columns=tuple(np.mean(columns_right, axis=0).tolist()) if columns_right else (),
     )

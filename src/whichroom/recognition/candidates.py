@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from whichroom.arrays import Floats
+from whichroom.recognition.model import Model
 from whichroom.taxonomy.catalogue import Environment, Scene, environments
+from whichroom.taxonomy.choices import EnvironmentChoice, SceneChoice, choose_environment, choose_scenes
 
 # Most photos of interiors show homes. This also keeps a plain bedroom from being a dorm room.
 HOME_ODDS = 12.0
@@ -36,6 +38,14 @@ class Candidates:
     def listed(cls, scenes: tuple[Scene, ...], environment: Environment | None = None) -> "Candidates":
         return cls(scenes, (environment,) if environment else (), np.ones((1, len(scenes))))
 
+    def including(self, taught: tuple[Scene, ...]) -> "Candidates":
+        """With a model's scenes, each as likely in every environment as that environment's own."""
+        ids = set(self.ids)
+        added = tuple(scene for scene in taught if scene.id not in ids)
+        columns = self.joint_prior.max(axis=1, keepdims=True).repeat(len(added), axis=1)
+        by_id = {scene.id: scene for scene in (*self.scenes, *taught)}
+        return Candidates(tuple(by_id.values()), self.environments, np.hstack([self.joint_prior, columns]))
+
     @property
     def ids(self) -> list[str]:
         return [scene.id for scene in self.scenes]
@@ -45,3 +55,17 @@ class Candidates:
         prior = self.joint_prior.sum(axis=0)
         log_prior: Floats = np.log(prior / prior.mean())
         return log_prior
+
+
+def choose_candidates(
+    environment: EnvironmentChoice | None, scenes: SceneChoice | None, model: Model | None
+) -> Candidates:
+    taught = model.scenes if model else ()
+    chosen = (
+        choose_environment(environment) if environment is not None else model.environment if model else None
+    )
+    if scenes is not None:
+        return Candidates.listed(choose_scenes(scenes, taught), chosen)
+    if chosen:
+        return Candidates.among({chosen: 1.0}).including(taught)
+    return Candidates.listed(taught) if taught else Candidates.anywhere()

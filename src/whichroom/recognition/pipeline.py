@@ -1,5 +1,6 @@
 """From what the encoder saw to a result. No I/O."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,11 +9,13 @@ import numpy as np
 from whichroom.arrays import Flags, Floats, softmax
 from whichroom.recognition.calibration import default_calibration, hedge
 from whichroom.recognition.candidates import Candidates
+from whichroom.recognition.model import Model
 from whichroom.recognition.objects import SceneParser
 from whichroom.recognition.result import Guess, Result
 from whichroom.recognition.scene_space import SceneSpace, scene_space
 from whichroom.recognition.scores import TextScorer
-from whichroom.recognition.word_tables import Lexicon, word_table
+from whichroom.recognition.taught import TaughtScorer
+from whichroom.recognition.word_tables import Reranker, word_table
 from whichroom.recognition.word_vectors import WordVectors
 from whichroom.taxonomy.catalogue import UNKNOWN
 
@@ -29,17 +32,29 @@ class Scores(NamedTuple):
     """The probability that one is."""
 
 
+class Observation(NamedTuple):
+    vector: Floats
+    objects: Flags | None = None
+    """Which of the parser's words are in view."""
+    network_output: Floats | None = None
+    """From the model's CNN, if it has one."""
+
+
 class Pipeline:
     def __init__(
         self,
         candidates: Candidates,
-        parser: SceneParser | None = None,
-        lexicon: Lexicon | None = None,
+        model: Model | None = None,
+        reranker: Reranker | None = None,
         space: SceneSpace | None = None,
     ) -> None:
         self.candidates = candidates
-        self._parser, self._lexicon = parser, lexicon
+        self._model = model
+        self._reranker = reranker or Reranker(SceneParser())
         self._space = space or scene_space()
+        if model:
+            self._space = replace(self._space, taught=dict(zip(model.scenes, model.directions, strict=True)))
+            self._taught = TaughtScorer(model, candidates.scenes, self._reranker.parser.words)
         self.scorer = TextScorer(candidates, self._space)
         self._calibration = default_calibration()
         self._log_prior = candidates.log_prior
@@ -47,22 +62,32 @@ class Pipeline:
 
     @cached_property
     def word_vectors(self) -> WordVectors:
-        return word_table(self.candidates.scenes, self._parser or SceneParser(), self._space, self._lexicon)
+        return word_table(self.candidates.scenes, self._reranker.parser, self._space, self._reranker.lexicon)
 
-    def score(self, vector: Floats, objects: Flags | None = None) -> Scores:
-        """Re-ranks if told which `objects` are in view."""
-        logits, rivals, elsewhere = (self._calibration.scale * group for group in self.scorer(vector))
+    def presence(self, vectors: Floats) -> Floats:
+        return self._logits(vectors)[1]
+
+    def score(self, seen: Observation) -> Scores:
+        logits, presence = self._logits(seen.vector)
         probabilities = softmax(logits + self._log_prior)
-        if objects is not None:
-            reranking = self.word_vectors.rerank(objects, probabilities)
-            # Only the five change places: the sixth must not pass the fifth.
-            probabilities = np.minimum(probabilities, 0.99 * reranking.products.min())
-            probabilities[reranking.top] = reranking.products
-            probabilities /= probabilities.sum()
-        return Scores(probabilities, self._calibration.presence(logits, rivals, elsewhere))
+        if self._model:
+            probabilities = self._taught.divide(probabilities, *seen)
+        if self._reranker.enabled and seen.objects is not None:
+            probabilities = self.word_vectors.rescore(seen.objects, probabilities)
+        return Scores(probabilities, presence)
 
-    def recognise(self, vector: Floats, objects: Flags | None = None, top: int = 5) -> Result:
-        conditional, presence = self.score(vector, objects)
+    def _logits(self, vectors: Floats) -> tuple[Floats, Floats]:
+        logits, rivals, elsewhere = (self._calibration.scale * group for group in self.scorer(vectors))
+        if not self._model:
+            return logits, self._calibration.presence(logits, rivals, elsewhere)
+        logits = self._taught.favour_familiar(logits, vectors)
+        presence = self._calibration.presence(logits, rivals, elsewhere)
+        return logits + self._taught.handicap, presence / (
+            presence + (1 - presence) * np.exp(-self._model.presence_bias)
+        )
+
+    def recognise(self, seen: Observation, top: int = 5) -> Result:
+        conditional, presence = self.score(seen)
         probabilities = hedge(conditional, presence)
         order = np.argsort(-conditional, kind="stable")[: max(top, 2)]
         guesses = tuple(
@@ -72,7 +97,7 @@ class Pipeline:
             return Result(UNKNOWN, float(1 - presence), self._given_environment(), guesses[:top])
         scene, confidence = guesses[0] if len(guesses) > 1 else (guesses[0].scene, float(presence))
         alternative = guesses[1].scene if confidence < WEAK_CONFIDENCE and len(guesses) > 1 else None
-        environment = self._given_environment() or self._infer_environment(vector, conditional)
+        environment = self._given_environment() or self._infer_environment(seen.vector, conditional)
         return Result(scene, confidence, environment, guesses[:top], alternative)
 
     def _given_environment(self) -> str | None:

@@ -50,6 +50,8 @@ class Result:
     doors: tuple[Door, ...] | None = None
     label_map: NDArray[Any] | None = field(default=None, compare=False, repr=False)
     """The best word for each of the 14×14 patches."""
+    columns: tuple[float, ...] | None = field(default=None, repr=False)
+    """With an ECOC model, each binary classifier's probability."""
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `--json` prints."""

@@ -4,10 +4,11 @@ Raw text vectors share a large common part, and each has its own bias. Here ever
 not, goes through one correction that knows no scene by name. `tools/fit_scenes.py` fits it.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from whichroom.taxonomy import catalogue
 from whichroom.taxonomy.catalogue import Environment, Scene
 
 VECTORS = files("whichroom.recognition") / "scenes.npz"
+# The share of the mean picture that is taken off every picture, which removes most of each scene's bias.
+CENTRING = 0.65
 NAME_TEMPLATES = (
     "a photo of a {}.",
     "this is a photo of a {}.",
@@ -46,40 +49,53 @@ class SceneSpace:
     """Text vectors of the places and views in elsewhere.toml."""
     environments: Floats
     """Text vectors of the built-in environments."""
-    image_centre: Floats
+    mean_image: Floats
     nuisance: Floats
     """Directions in which pictures of one scene, or wordings of one scene, differ most."""
+    taught: Mapping[Scene, Floats] = field(default_factory=dict)
+    """Directions that a model brings for its scenes, in place of a wording."""
 
-    def wording_vectors(self, scenes: Sequence[Scene]) -> Floats:
-        known = dict(zip(catalogue.scenes().values(), self.wordings, strict=True))
+    @cached_property
+    def image_centre(self) -> Floats:
+        return CENTRING * self.mean_image
+
+    @property
+    def elsewhere_directions(self) -> Floats:
+        directions: Floats = self.elsewhere - self.wordings[:, 1].mean(axis=0)
+        return directions
+
+    def scene_directions(self, scenes: Sequence[Scene]) -> Floats:
+        """How each scene's wording differs from the average scene's."""
+        known = {**self._built_in, **self.taught}
         if new := [scene for scene in scenes if scene not in known]:
-            known.update(zip(new, embed_scenes(new), strict=True))
+            known.update(zip(new, self._directions(embed_scenes(new)), strict=True))
         return np.stack([known[scene] for scene in scenes])
 
-    def directions(self, wordings: Floats) -> Floats:
-        """How each scene's wording differs from the average scene's."""
+    @cached_property
+    def _built_in(self) -> dict[Scene, Floats]:
+        return dict(zip(catalogue.scenes().values(), self._directions(self.wordings), strict=True))
+
+    def _directions(self, wordings: Floats) -> Floats:
         present = wordings.any(axis=2, keepdims=True)
         directions: Floats = ((wordings - self.wordings.mean(axis=0)) * present).sum(axis=1)
         return directions
 
-    def scene_weights(self, wordings: Floats) -> Floats:
-        return self._discriminant(self.directions(wordings))
-
-    def caption_weights(self, vectors: Floats) -> Floats:
-        return self._discriminant(vectors - self.wordings[:, 1].mean(axis=0))
-
     def environment_weights(self, environments: Sequence[Environment]) -> Floats:
         """Zero for a user's own environment, which has no wording."""
-        weights = self._discriminant(self.environments - self.environments.mean(axis=0))
+        weights = self.discriminant(self.environments - self.environments.mean(axis=0))
         known = dict(zip(catalogue.environments().values(), weights, strict=True))
         return np.array([known.get(each, np.zeros_like(self.image_centre)) for each in environments])
 
-    def _discriminant(self, directions: Floats) -> Floats:
-        weights = directions - directions @ self.nuisance.T @ self.nuisance
+    def denoise(self, directions: Floats) -> Floats:
+        return directions - directions @ self.nuisance.T @ self.nuisance
+
+    def discriminant(self, directions: Floats) -> Floats:
+        weights = self.denoise(directions)
         scaled: Floats = weights / np.sqrt((weights * directions).sum(axis=1, keepdims=True))
         return scaled
 
 
 @cache
 def scene_space() -> SceneSpace:
-    return SceneSpace(**read_arrays(VECTORS))
+    arrays: dict[str, Any] = read_arrays(VECTORS)
+    return SceneSpace(**arrays)

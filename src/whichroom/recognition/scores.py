@@ -22,11 +22,11 @@ class TextScorer:
         families = {scene.family for scene in candidates.scenes}
         is_rival = [scene.family not in families for scene in catalogue.scenes().values()]
         groups = (
-            space.scene_weights(space.wording_vectors(candidates.scenes)),
-            space.scene_weights(space.wordings)[is_rival],
-            space.caption_weights(space.elsewhere),
+            space.scene_directions(candidates.scenes),
+            space.scene_directions(list(catalogue.scenes().values()))[is_rival],
+            space.elsewhere_directions,
         )
-        self._weights = np.concatenate(groups)
+        self._weights = space.discriminant(np.concatenate(groups))
         self._splits = np.cumsum([len(group) for group in groups[:2]])
         self._centre = space.image_centre
         self._rivals = [

@@ -1,7 +1,7 @@
 """A word-vector table for any list of scenes, from text alone."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -21,10 +21,16 @@ AFFINITY = 12.0
 RANK_DECAY = 0.15
 
 
+class Reranker(NamedTuple):
+    parser: SceneParser
+    enabled: bool = False
+    lexicon: Lexicon | None = None
+
+
 def word_table(
     scenes: Sequence[Scene], parser: SceneParser, space: SceneSpace, lexicon: Lexicon | None = None
 ) -> WordVectors:
-    scene_vectors = unit(space.directions(space.wording_vectors(scenes)))
+    scene_vectors = unit(space.scene_directions(scenes))
     listed = np.zeros((len(parser.words), len(scenes)), np.float32)
     for column, scene in enumerate(scenes):
         for rank, word in enumerate(scene.objects):

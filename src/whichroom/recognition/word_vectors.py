@@ -44,6 +44,15 @@ class WordVectors:
         products = confidences * softmax(self.sharpness * similarities)  # Lines 7 and 8.
         return Reranking(top, confidences, similarities, products * confidences.sum() / products.sum())
 
+    def rescore(self, present: Flags, probabilities: Floats) -> Floats:
+        """Every candidate's probability after re-ranking."""
+        reranking = self.rerank(present, probabilities)
+        # Only the five change places: the sixth must not pass the fifth.
+        rescored = np.minimum(probabilities, 0.99 * reranking.products.min())
+        rescored[reranking.top] = reranking.products
+        normalised: Floats = rescored / rescored.sum()
+        return normalised
+
 
 def tf_idf(counts: Floats) -> Floats:
     """W from (objects, scenes) counts, with each scene a document."""

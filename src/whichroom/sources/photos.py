@@ -19,6 +19,8 @@ from whichroom.taxonomy.position import Fix
 Picture: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
 
 MAX_PIXELS = 110_000_000
+# Reducing to twice the encoder's size first is faster and changes almost nothing.
+DECODED_SIDE = 2 * SIDE
 MAX_BYTES = 500_000_000
 # Pillow knows many more, some of which start other programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "TIFF", "GIF", "BMP", "PPM", "AVIF")
@@ -37,7 +39,7 @@ def source_name(picture: Picture) -> str | None:
     return os.fspath(picture) if isinstance(picture, str | os.PathLike) else None
 
 
-def read_photo(picture: Picture, *, bgr: bool = False, side: int = 2 * SIDE) -> Photo:
+def read_photo(picture: Picture, *, bgr: bool = False, side: int = DECODED_SIDE) -> Photo:
     """Decode `picture`. A large file is reduced as it is decoded, but not below `side` pixels."""
     if isinstance(picture, np.ndarray):
         return Photo(_to_rgb(_from_array(picture, bgr), side))

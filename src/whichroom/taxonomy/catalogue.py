@@ -42,21 +42,19 @@ def read_table(name: str) -> dict[str, Any]:
     return tomli.loads((files("whichroom.taxonomy") / f"{name}.toml").read_text("utf-8"))
 
 
-def _frozen(fields: dict[str, Any]) -> dict[str, Any]:
+def frozen(fields: dict[str, Any]) -> dict[str, Any]:
     return {key: tuple(value) if isinstance(value, list) else value for key, value in fields.items()}
 
 
 @cache
 def scenes() -> dict[str, Scene]:
-    return {id_: Scene(id_, **_frozen(fields)) for id_, fields in read_table("scenes").items()}
+    return {id_: Scene(id_, **frozen(fields)) for id_, fields in read_table("scenes").items()}
 
 
 @cache
 def environments() -> dict[str, Environment]:
     return {
-        id_: Environment(
-            id_, **_frozen({**fields, "scenes": [scenes()[scene] for scene in fields["scenes"]]})
-        )
+        id_: Environment(id_, **frozen({**fields, "scenes": [scenes()[scene] for scene in fields["scenes"]]}))
         for id_, fields in read_table("environments").items()
     }
 

@@ -41,16 +41,17 @@ def choose_scene(name: str, descriptions: Iterable[str] = ()) -> Scene:
     return Scene(name, name.replace("_", " "), wording)
 
 
-def choose_scenes(choice: SceneChoice) -> tuple[Scene, ...]:
+def choose_scenes(choice: SceneChoice, taught: Iterable[Scene] = ()) -> tuple[Scene, ...]:
     """From a list, a string with commas, or a file with one a line. An entry is `name` or `name=words`."""
     entries = _entries(choice) if isinstance(choice, str | os.PathLike) else list(choice)
     if len(entries) > MAX_SCENES:
         raise UsageError(f"{len(entries):,} scenes is past the limit of {MAX_SCENES:,}")
     chosen: dict[str, Scene] = {}
+    known = {name_key(scene.id): scene for scene in taught}
     for entry in entries:
         if isinstance(entry, str):
             name, _, description = entry.partition("=")
-            entry = choose_scene(name, [description])
+            entry = known.get(name_key(name)) or choose_scene(name, [description])
         if chosen.setdefault(name_key(entry.id), entry).descriptions != entry.descriptions:
             raise UsageError(f"the scene {entry.id!r} is listed twice, with different descriptions")
     if not chosen:

@@ -1,0 +1,1 @@
+"""The papers' CNN recipes, on PyTorch and timm."""

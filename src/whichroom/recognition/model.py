@@ -1,0 +1,88 @@
+"""What `teach` or `finetune` learnt about a user's scenes."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from whichroom.arrays import Flags, Floats, Integers, sigmoid, unit
+from whichroom.recognition.ecoc import column_logits, decode
+from whichroom.recognition.word_vectors import WordVectors
+from whichroom.taxonomy.catalogue import Environment, Scene
+
+Head: TypeAlias = Literal["linear", "ecoc", "ecoc-regression"]
+HEADS: tuple[Head, ...] = ("linear", "ecoc", "ecoc-regression")
+
+# Two views of one room usually pass this similarity; two rooms of one kind usually do not.
+SAME_ROOM = 0.68
+FAMILIARITY_GAIN = 40.0
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """A fine-tuned CNN: `pixels` (pictures, side, side, RGB) → a logit for each scene or ECOC column."""
+
+    graph: bytes
+    side: int
+
+
+@dataclass(frozen=True, eq=False)
+class Memory:
+    """A few views of each scene, to tell these very rooms from others of their kind."""
+
+    centre: Floats
+    views: Floats
+    starts: Integers
+    """Where each scene's rows of `views` begin."""
+
+    def familiarity(self, vectors: Floats) -> Floats:
+        """A bonus to each scene's logit, which is zero unless a view of it is close."""
+        nearest = np.maximum.reduceat(unit(vectors - self.centre) @ self.views.T, self.starts, axis=-1)
+        bonus: Floats = FAMILIARITY_GAIN * np.maximum(nearest - SAME_ROOM, 0)
+        return bonus
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    scenes: tuple[Scene, ...]
+    directions: Floats
+    """Each scene's stand-in for a wording, to compete with untaught scenes."""
+    memory: Memory
+    weights: Floats
+    """(scenes, width + 1), with the bias last."""
+    familiarity_weight: float = 1.0
+    head: Head = "linear"
+    code: Flags | None = None
+    column_weights: Floats | None = None
+    """(columns, width + 1): what each binary classifier adds to the scenes' scores."""
+    network: Network | None = None
+    sharpness: float = 1.0
+    presence_bias: float = 0.0
+    words: tuple[str, ...] = ()
+    """The objects that are the rows of `word_vectors`."""
+    word_vectors: WordVectors | None = None
+    environment: Environment | None = None
+    """Whose untaught scenes are candidates too, unless the user picks others."""
+
+    def scene_logits(self, vectors: Floats) -> Floats:
+        return affine(vectors, self.weights) + self.familiarity_weight * self.memory.familiarity(vectors)
+
+    def columns(self, vectors: Floats, network_output: Floats | None = None) -> Floats:
+        """p: each binary classifier's probability of its ones."""
+        if network_output is not None:
+            return sigmoid(network_output)
+        assert self.code is not None and self.column_weights is not None
+        return sigmoid(
+            column_logits(self.code, self.scene_logits(vectors)) + affine(vectors, self.column_weights)
+        )
+
+    def logits(self, vectors: Floats, network_output: Floats | None = None) -> Floats:
+        if self.code is not None:
+            return self.sharpness * decode(
+                self.code, self.columns(vectors, network_output), self.head != "ecoc"
+            )
+        return self.sharpness * (self.scene_logits(vectors) if network_output is None else network_output)
+
+
+def affine(vectors: Floats, weights: Floats) -> Floats:
+    return vectors @ weights[:, :-1].T + weights[:, -1]

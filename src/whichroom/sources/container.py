@@ -1,0 +1,61 @@
+"""The file format of models and bundles: safetensors, with a version and a checksum in its metadata."""
+
+import hashlib
+import json
+import os
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from whichroom.encoder import ENCODER_ID
+from whichroom.errors import ModelError
+from whichroom.storage import replacing
+
+Arrays: TypeAlias = dict[str, NDArray[Any]]
+
+
+def _checksum(fields: str, arrays: Arrays) -> str:
+    digest = hashlib.sha256(fields.encode())
+    for name, array in sorted(arrays.items()):
+        digest.update(f"{name} {array.dtype.str} {list(array.shape)}".encode())
+        digest.update(array.data)
+    return digest.hexdigest()
+
+
+def write_container(
+    path: str | os.PathLike[str], kind: str, version: int, fields: dict[str, Any], arrays: Arrays
+) -> None:
+    text = json.dumps({"format": f"whichroom {kind}", "version": version, "encoder": ENCODER_ID, **fields})
+    arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+    with replacing(path) as partial:
+        partial.write_bytes(save(arrays, {"whichroom": text, "sha256": _checksum(text, arrays)}))
+
+
+def read_container(path: str | os.PathLike[str], kind: str, newest: int) -> tuple[dict[str, Any], Arrays]:
+    if not os.path.isfile(path):
+        raise ModelError(f"cannot read the {kind} {path}: no such file")
+    try:
+        with safe_open(path, framework="np") as file:
+            metadata = file.metadata()
+            fields = json.loads(metadata["whichroom"])
+            if fields["format"] != f"whichroom {kind}":
+                raise ModelError(f"{path} is a {fields['format']}, not a {kind}")
+            if fields["version"] > newest:
+                raise ModelError(
+                    f"{path} has the newer format {fields['version']}; upgrade whichroom to read it"
+                )
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        if _checksum(metadata["whichroom"], arrays) != metadata["sha256"]:
+            raise ModelError(f"{path} is damaged: its checksum does not match")
+    except ModelError:
+        raise
+    except (SafetensorError, OSError, KeyError, TypeError, ValueError) as error:
+        raise ModelError(f"{path} is damaged, or is not a whichroom {kind} ({error})") from error
+    if fields["encoder"] != ENCODER_ID:
+        raise ModelError(
+            f"{path} belongs to the encoder {fields['encoder']}, but this release runs {ENCODER_ID}"
+        )
+    return fields, arrays

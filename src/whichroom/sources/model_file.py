@@ -1,0 +1,68 @@
+"""A model on disk. docs/formats.md describes it."""
+
+import os
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from whichroom.recognition.model import Memory, Model, Network
+from whichroom.recognition.word_vectors import WordVectors
+from whichroom.sources.container import Arrays, read_container, write_container
+from whichroom.taxonomy.packing import pack_environment, pack_scene, unpack_environment, unpack_scene
+
+VERSION = 1
+PLAIN_FIELDS = ("familiarity_weight", "head", "sharpness", "presence_bias")
+PLAIN_ARRAYS = ("directions", "weights", "code", "column_weights")
+
+
+def save_model(model: Model, path: str | os.PathLike[str]) -> None:
+    write_container(path, "model", VERSION, *pack_model(model))
+
+
+def load_model(path: str | os.PathLike[str]) -> Model:
+    return unpack_model(*read_container(path, "model", VERSION))
+
+
+def pack_model(model: Model) -> tuple[dict[str, Any], Arrays]:
+    fields = {name: getattr(model, name) for name in PLAIN_FIELDS}
+    fields["scenes"] = [pack_scene(scene) for scene in model.scenes]
+    fields["environment"] = model.environment and pack_environment(model.environment)
+    arrays = {name: array for name in PLAIN_ARRAYS if (array := getattr(model, name)) is not None}
+    memory = model.memory
+    arrays |= {
+        "memory.centre": memory.centre,
+        "memory.views": memory.views.astype(np.float16),
+        "memory.starts": memory.starts,
+    }
+    if network := model.network:
+        fields["network_side"] = network.side
+        arrays["network"] = np.frombuffer(network.graph, np.uint8)
+    if table := model.word_vectors:
+        fields |= {"words": model.words, "word_sharpness": table.sharpness}
+        arrays |= {
+            f"words.{name}": getattr(table, name).astype(np.float32)
+            for name in ("objects", "scenes", "weights")
+        }
+    return fields, arrays
+
+
+def unpack_model(fields: dict[str, Any], arrays: Arrays) -> Model:
+    plain: dict[str, Any] = {name: fields[name] for name in PLAIN_FIELDS} | {
+        name: arrays.get(name) for name in PLAIN_ARRAYS
+    }
+    model = Model(
+        scenes=tuple(map(unpack_scene, fields["scenes"])),
+        environment=fields["environment"] and unpack_environment(fields["environment"]),
+        memory=Memory(
+            arrays["memory.centre"], arrays["memory.views"].astype(np.float32), arrays["memory.starts"]
+        ),
+        network=Network(arrays["network"].tobytes(), fields["network_side"]) if "network" in arrays else None,
+        **plain,
+    )
+    if "words" not in fields:
+        return model
+    table = WordVectors(
+        arrays["words.objects"], arrays["words.scenes"], arrays["words.weights"], fields["word_sharpness"]
+    )
+    return replace(model, words=tuple(fields["words"]), word_vectors=table)
