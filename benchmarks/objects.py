@@ -5,18 +5,12 @@ from statistics import median
 import numpy as np
 
 from benchmarks.common import percent, seconds, table
-from tools.data import PHOTO_SETS, boxes, photos, scene_list, walk_pictures
+from tools.data import PHOTO_SETS, WALKS, boxes, photos, scene_list, walk_pictures
 from whichroom import Recognizer
 from whichroom.learning.evaluate import summarise
 from whichroom.parallel import ordered_map, usable_cores
 from whichroom.recognition.doors import overlaps
 from whichroom.recognition.pipeline import Observation
-
-WALKS = {
-    "kitchen.mp4": ("home", "kitchen"),
-    "corridor": ("school", "corridor"),
-    "nao-canteen": ("school", "cafeteria"),
-}
 
 
 def f1(said, true):

@@ -1,12 +1,13 @@
 import json
 import os
 import shutil
+import subprocess
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
-from tools.data import DATA, photos
+from tools.data import DATA, pan, photos
 from whichroom import Recognizer
 from whichroom.cli import main
 
@@ -70,3 +71,18 @@ def run():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def without_network(require):
+    """A command prefix that leaves a process loopback and nothing else."""
+    prefix = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+    works = shutil.which("unshare") and subprocess.run([*prefix, "true"]).returncode == 0
+    require(works, "unshare and ip, for a network namespace")
+    return prefix
+
+
+@pytest.fixture(scope="session")
+def tour(kitchen, bedroom):
+    """Ten views of a kitchen, then ten of a bedroom."""
+    return pan(kitchen, 10) + pan(bedroom, 10)

@@ -4,10 +4,10 @@ from tools.data import ROOT
 
 # A layer may import its own row and the rows below.
 LAYERS = [
-    {"__init__", "__main__", "cli", "plots"},
-    {"learning", "explanation"},
+    {"__init__", "__main__", "cli", "plots", "ros"},
+    {"learning", "explanation", "tracker"},
     {"recognizer"},
-    {"sources"},
+    {"sources", "tracking"},
     {"recognition"},
     {"encoder", "taxonomy"},
     {"arrays", "errors", "parallel", "progress", "storage", "textfiles"},

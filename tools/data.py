@@ -15,6 +15,12 @@ from whichroom.sources.photos import read_photo
 ROOT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("WHICHROOM_DATA", ROOT.parent / "shared" / "data"))
 PHOTO_SETS = ("rooms5", "home", "school", "mall")
+# walk → its environment, and the scene throughout
+WALKS = {
+    "kitchen.mp4": ("home", "kitchen"),
+    "corridor": ("school", "corridor"),
+    "nao-canteen": ("school", "cafeteria"),
+}
 
 
 def photos(folder):
@@ -59,9 +65,16 @@ def save_arrays(target, arrays):
     np.savez(target, **{name: np.asarray(array, np.float16) for name, array in arrays.items()})
 
 
-def walk_pictures(name):
-    """Every frame of a folder, or every tenth of a video."""
+def walk_pictures(name, every=10):
+    """Every frame of a folder, or some of a video's."""
     if (DATA / "walks" / name).is_dir():
         return photos(f"walks/{name}")
     with av.open(DATA / "walks" / name) as video:
-        return [frame.to_image() for index, frame in enumerate(video.decode(video=0)) if index % 10 == 0]
+        return [frame.to_image() for index, frame in enumerate(video.decode(video=0)) if index % every == 0]
+
+
+def pan(path, frames):
+    """A photo as a camera turning across it would see it."""
+    image = read_photo(path).image
+    crops = [(0.3 * turn, 0.12, 0.7 + 0.3 * turn, 0.88) for turn in np.linspace(0, 1, frames)]
+    return [image.resize((320, 240), box=tuple(np.tile(image.size, 2) * crop)) for crop in crops]

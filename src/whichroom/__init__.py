@@ -18,6 +18,9 @@ from whichroom.learning.teach import Lesson, teach
 from whichroom.recognition.result import Box, Door, Failure, Guess, Object, Result
 from whichroom.recognizer import Recognizer
 from whichroom.taxonomy.position import Fix
+from whichroom.tracker import Tracker
+from whichroom.tracking.room_map import Room, RoomMap, build_map
+from whichroom.tracking.track import Segment, Track, segments
 
 __all__ = [
     "Box",
@@ -38,12 +41,19 @@ __all__ = [
     "Recipe",
     "Recognizer",
     "Result",
+    "Room",
+    "RoomMap",
+    "Segment",
     "SourceError",
+    "Track",
+    "Tracker",
     "UsageError",
     "WhichroomError",
+    "build_map",
     "clean",
     "evaluate",
     "explain",
     "finetune",
+    "segments",
     "teach",
 ]

@@ -213,5 +213,10 @@ class Recognizer:
 def _check(top: int, field_of_view: float | None) -> None:
     if top < 1:
         raise UsageError(f"top must be at least 1, not {top}")
+    check_field_of_view(field_of_view)
+
+
+def check_field_of_view(field_of_view: float | None) -> float | None:
     if field_of_view is not None and not 0 < field_of_view < 180:
         raise UsageError(f"the field of view must be between 0 and 180 degrees, not {field_of_view}")
+    return field_of_view

@@ -13,7 +13,20 @@ from PIL import Image
 from whichroom.cli.output import Notes, printable
 from whichroom.errors import UsageError, WhichroomError
 
-COMMANDS = ("classify", "explain", "evaluate", "teach", "clean", "finetune", "scenes", "words")
+COMMANDS = (
+    "classify",
+    "explain",
+    "evaluate",
+    "teach",
+    "clean",
+    "finetune",
+    "watch",
+    "map",
+    "where",
+    "ros",
+    "scenes",
+    "words",
+)
 
 
 class Commands(click.Group):

@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Reversible
 from functools import wraps
 from typing import Any
 
@@ -78,7 +78,26 @@ def with_recognizer(command: Command) -> Command:
             note(f"No site in {choices['sites']} is near {choices['gps']}; the position is not used.")
         return command(recognizer=recognizer, **options)
 
-    decorated: Command = wrapper
-    for option in reversed(RECOGNIZER_OPTIONS.values()):
-        decorated = option(decorated)
-    return decorated
+    return recognizer_options(wrapper)
+
+
+def recognizer_options(command: Command) -> Command:
+    return _decorated(command, RECOGNIZER_OPTIONS.values())
+
+
+def source_options(command: Command) -> Command:
+    return _decorated(
+        command,
+        [
+            click.argument("source"),
+            click.option("--fps", type=float, help="A frame folder's rate. Default: 1."),
+            click.option("--topic", help="A bag's camera, if it has several."),
+            click.option("--poses", metavar="FILE.tum", help="The camera's trajectory."),
+        ],
+    )
+
+
+def _decorated(command: Command, options: Reversible[Callable[[Command], Command]]) -> Command:
+    for option in reversed(options):
+        command = option(command)
+    return command

@@ -15,7 +15,8 @@ from whichroom.learning.metrics import calibration_error, wilson_interval
 from whichroom.progress import Progress, silent
 from whichroom.recognition.result import Failure, Result
 from whichroom.recognizer import Recognizer
-from whichroom.taxonomy.catalogue import UNKNOWN, scene_index
+from whichroom.taxonomy.catalogue import UNKNOWN
+from whichroom.taxonomy.choices import match_scene
 from whichroom.taxonomy.names import NameIndex
 
 
@@ -65,8 +66,7 @@ def match_folders(names: Iterable[str], candidates: list[str]) -> dict[str, str]
     index = NameIndex({id_: id_ for id_ in (*candidates, UNKNOWN)}, [("not a room", UNKNOWN)])
     matched = {}
     for name in names:
-        built_in = scene_index().find(name)
-        if not (scene := index.find(name) or (built_in and index.find(built_in.id))):
+        if not (scene := index.find(name) or match_scene(name, candidates)):
             nearest = ", ".join(index.nearest(name))
             raise UsageError(
                 f"the folder {name!r} is none of the candidates; the nearest are {nearest}. "

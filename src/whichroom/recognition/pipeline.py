@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whichroom.arrays import Flags, Floats, softmax
+from whichroom.arrays import Flags, Floats, logsumexp, sigmoid, softmax, unit
 from whichroom.recognition.calibration import default_calibration, hedge
 from whichroom.recognition.candidates import Candidates
 from whichroom.recognition.model import Model
@@ -17,7 +17,7 @@ from whichroom.recognition.scores import TextScorer
 from whichroom.recognition.taught import TaughtScorer
 from whichroom.recognition.word_tables import Reranker, word_table
 from whichroom.recognition.word_vectors import WordVectors
-from whichroom.taxonomy.catalogue import UNKNOWN
+from whichroom.taxonomy.catalogue import UNKNOWN, outside_places
 
 # Othman and Rad's fallback: below this confidence, offer the second guess.
 WEAK_CONFIDENCE = 0.6
@@ -38,6 +38,19 @@ class Observation(NamedTuple):
     """Which of the parser's words are in view."""
     network_output: Floats | None = None
     """From the model's CNN, if it has one."""
+
+
+class Evidence(NamedTuple):
+    """One view, as the tracker weighs it."""
+
+    probabilities: Floats
+    presence: float
+    strength: float
+    """The best logit: high for a clear view of anywhere."""
+    informative: float
+    """The probability that it is not a blank wall, a blur or the like."""
+    view: Floats
+    """A unit vector, for comparing views."""
 
 
 class Pipeline:
@@ -76,6 +89,19 @@ class Pipeline:
             probabilities = self.word_vectors.rescore(seen.objects, probabilities)
         return Scores(probabilities, presence)
 
+    def evidence(self, seen: Observation) -> Evidence:
+        probabilities, presence = self.score(seen)
+        logits = self._logits(seen.vector)[0]
+        _, rivals, elsewhere = (self._calibration.scale * group for group in self.scorer(seen.vector))
+        places, views = np.split(elsewhere, [outside_places()])
+        # A corner that looks like a kitchen, where none is a candidate, speaks for the cafeteria.
+        credited = probabilities + np.exp(rivals - logsumexp(logits)) @ self.scorer.resemblance
+        outside = np.concatenate([rivals, places]).max()
+        strength = max(logits.max(), outside - 2)
+        informative = sigmoid(2 * (max(logits.max(), outside) - views.max() - 0.5))
+        view = unit(seen.vector - self._space.mean_image)
+        return Evidence(credited / credited.sum(), float(presence), float(strength), float(informative), view)
+
     def _logits(self, vectors: Floats) -> tuple[Floats, Floats]:
         logits, rivals, elsewhere = (self._calibration.scale * group for group in self.scorer(vectors))
         if not self._model:
@@ -94,13 +120,14 @@ class Pipeline:
             Guess(self.candidates.scenes[index].id, float(probabilities[index])) for index in order
         )
         if presence < 0.5:
-            return Result(UNKNOWN, float(1 - presence), self._given_environment(), guesses[:top])
+            return Result(UNKNOWN, float(1 - presence), self.given_environment, guesses[:top])
         scene, confidence = guesses[0] if len(guesses) > 1 else (guesses[0].scene, float(presence))
         alternative = guesses[1].scene if confidence < WEAK_CONFIDENCE and len(guesses) > 1 else None
-        environment = self._given_environment() or self._infer_environment(seen.vector, conditional)
+        environment = self.given_environment or self._infer_environment(seen.vector, conditional)
         return Result(scene, confidence, environment, guesses[:top], alternative)
 
-    def _given_environment(self) -> str | None:
+    @property
+    def given_environment(self) -> str | None:
         possible = self.candidates.environments
         return possible[0].id if len(possible) == 1 else None
 

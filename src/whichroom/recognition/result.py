@@ -67,10 +67,12 @@ class Result:
         }
         for key, things in (("objects", self.objects), ("doors", self.doors)):
             if things is not None:
-                record[key] = [
-                    {name: _rounded(value) for name, value in each._asdict().items()} for each in things
-                ]
+                record[key] = list(map(as_record, things))
         return record
+
+
+def as_record(thing: Object | Door) -> dict[str, Any]:
+    return {name: _rounded(value) for name, value in thing._asdict().items()}
 
 
 def _rounded(value: Any) -> Any:

@@ -1,13 +1,16 @@
 """Score candidates against image vectors with no training."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from whichroom.arrays import Floats
+from whichroom.arrays import Floats, softmax, unit
 from whichroom.recognition.candidates import Candidates
 from whichroom.recognition.scene_space import SceneSpace
 from whichroom.taxonomy import catalogue
+
+RESEMBLANCE = 15.0
 
 
 class Similarities(NamedTuple):
@@ -36,6 +39,12 @@ class TextScorer:
     def __call__(self, vectors: Floats) -> Similarities:
         similarities = (vectors - self._centre) @ self._weights.T
         return Similarities(*np.split(similarities, self._splits, axis=-1))
+
+    @cached_property
+    def resemblance(self) -> Floats:
+        """(rivals, candidates): each rival shared among the candidates that it looks like."""
+        candidates, rivals, _ = np.split(unit(self._weights), self._splits)
+        return softmax(RESEMBLANCE * rivals @ candidates.T)
 
     def contrast(self, patches: Floats, best: int, others: list[int]) -> Floats:
         """How much each patch favours one candidate over some others."""

@@ -15,6 +15,8 @@ class Position(NamedTuple):
     x: float
     y: float
     z: float = 0.0
+    frame: str = ""
+    """The name of its coordinate frame, if it has one."""
 
 
 @dataclass(frozen=True)
@@ -25,3 +27,5 @@ class Frame:
     """Decodes the picture. Most frames are never looked at, so this waits until one is."""
     position: Position | None = None
     fix: Fix | None = None
+    index: int | None = None
+    """Set by a live source, which drops frames."""

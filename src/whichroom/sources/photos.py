@@ -49,12 +49,12 @@ def read_photo(picture: Picture, *, bgr: bool = False, side: int = DECODED_SIDE)
         )
     try:
         if isinstance(picture, Image.Image):
-            _check_size(*picture.size)
+            check_size(*picture.size)
             return _decode(picture.copy(), side)
         is_path = isinstance(picture, str | os.PathLike)
         with Path(picture).open("rb") if is_path else io.BytesIO(picture) as file:  # type: ignore[arg-type]
             image = open_header(file)
-            _check_size(*image.size)
+            check_size(*image.size)
             image.draft("RGB", (side, side))
             return replace(_decode(image, side), source=source_name(picture))
     except PictureError:
@@ -88,7 +88,7 @@ def _all_formats() -> list[str]:
     return [name for name in FORMATS if name in Image.OPEN]
 
 
-def _check_size(width: int, height: int) -> None:
+def check_size(width: int, height: int) -> None:
     if not width * height:
         raise PictureError("the picture has no pixels")
     if width * height > MAX_PIXELS:
@@ -124,7 +124,7 @@ def _from_array(array: NDArray[Any], bgr: bool) -> Image.Image:
         raise PictureError(
             f"an array must hold numbers as (height, width[, 1, 3 or 4]), not {array.dtype} {array.shape}"
         )
-    _check_size(array.shape[1], array.shape[0])
+    check_size(array.shape[1], array.shape[0])
     image = Image.fromarray(_to_bytes(array))
     if bgr and array.ndim == 3:
         blue, green, red, *alpha = image.split()

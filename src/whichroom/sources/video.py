@@ -1,7 +1,8 @@
 """Video files, streams and webcams, through FFmpeg."""
 
 import logging
-from collections.abc import Iterator
+import re
+from collections.abc import Generator
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -34,18 +35,23 @@ log = logging.getLogger(__name__)
 
 
 def video_frames(
-    source: str, *, live: bool = False, name: str | None = None, **options: Any
-) -> Iterator[Frame]:
+    source: str, *, live: bool = False, remote: bool = False, **options: Any
+) -> Generator[Frame, None, None]:
     """Frames at their own timestamps, counted from the first. The header's frame count is never used."""
     import av
 
-    name = name or source
-    if not live:
+    # A camera's password must not reach a log.
+    name = (
+        re.sub(r"://[^/]*@|\?.*", lambda found: "://" if found[0][0] == ":" else "", source)
+        if remote
+        else source
+    )
+    if not remote:
         # A playlist in a file must not make FFmpeg fetch anything.
         source, options = f"file:{source}", {"options": {"protocol_whitelist": "file"}}
     start, time, damaged, reached = None, None, 0, 0.0
     try:
-        with av.open(source, timeout=NETWORK_TIMEOUT if live else None, **options) as container:
+        with av.open(source, timeout=NETWORK_TIMEOUT if remote else None, **options) as container:
             if not container.streams.video:
                 raise SourceError(f"{name} holds no video")
             stream = container.streams.video[0]
@@ -69,7 +75,7 @@ def video_frames(
                     start = time if start is None else start
                     yield Frame(time - start, partial(_to_image, picture))
             damaged += reached < (container.duration or 0) / av.time_base - max(0.5, 2 * step)
-    except av.FFmpegError as error:
+    except (av.FFmpegError, OSError) as error:
         if live or time is None:
             raise SourceError(f"cannot read {name}: {error.strerror}") from error
         damaged += 1
@@ -77,6 +83,17 @@ def video_frames(
         raise SourceError(f"{name} holds no readable frame")
     if damaged and not live:
         log.warning("%s is truncated or damaged; read what it has, to %.1f s", name, time - start)
+
+
+def has_an_end(url: str) -> bool:
+    """Whether a URL is a recording rather than a camera."""
+    import av
+
+    try:
+        with av.open(url, timeout=NETWORK_TIMEOUT, options={"analyzeduration": "100000"}) as container:
+            return bool(container.duration) and container.format.name != "image2"
+    except av.FFmpegError:
+        return False
 
 
 def _to_image(picture: "VideoFrame") -> Image.Image:

@@ -65,6 +65,12 @@ def elsewhere() -> list[str]:
 
 
 @cache
+def outside_places() -> int:
+    """How many of `elsewhere` are places. The rest are views that show no place."""
+    return len(read_table("elsewhere")["places"])
+
+
+@cache
 def scene_index() -> NameIndex[Scene]:
     merges = [(category, scene.id) for scene in scenes().values() for category in scene.places365]
     names = [(name, scene.id) for scene in scenes().values() for name in (scene.name, *scene.aliases)]

@@ -11,7 +11,7 @@ import tomli
 
 from whichroom.errors import UsageError
 from whichroom.taxonomy.catalogue import UNKNOWN, Environment, Scene, environment_index, scene_index
-from whichroom.taxonomy.names import name_key
+from whichroom.taxonomy.names import NameIndex, name_key
 from whichroom.textfiles import read_text
 
 EnvironmentChoice: TypeAlias = str | os.PathLike[str] | Environment
@@ -57,6 +57,13 @@ def choose_scenes(choice: SceneChoice, taught: Iterable[Scene] = ()) -> tuple[Sc
     if not chosen:
         raise UsageError("the list of scenes is empty")
     return tuple(chosen.values())
+
+
+def match_scene(name: str, ids: Iterable[str]) -> str | None:
+    """Which of these scenes a name means, by any spelling or alias."""
+    index = NameIndex({id_: id_ for id_ in ids}, [])
+    built_in = scene_index().find(name)
+    return index.find(name) or (index.find(built_in.id) if built_in else None)
 
 
 def choose_words(choice: str | Iterable[str]) -> tuple[str, ...]:

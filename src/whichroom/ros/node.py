@@ -1,0 +1,134 @@
+"""Topics in, topics out. docs/ros.md lists them."""
+
+import json
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from nav_msgs.msg import Odometry
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.executors import ExternalShutdownException
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import CompressedImage, Image, NavSatFix
+from std_msgs.msg import String
+
+from whichroom.errors import PictureError, UsageError
+from whichroom.recognition.result import as_record
+from whichroom.recognizer import Recognizer, check_field_of_view
+from whichroom.sources.ros_messages import RobotState
+from whichroom.tracker import Tracker
+from whichroom.tracking.track import Track
+
+try:
+    from vision_msgs.msg import Classification, ObjectHypothesis
+except ImportError:
+    Classification = ObjectHypothesis = None
+
+# Best effort hears every kind of publisher, and a depth of 1 is always the newest message.
+NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+IMAGE_TYPES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
+SILENCE_SECONDS = 3.0
+
+
+class RoomNode:
+    def __init__(self, node: Any, defaults: dict[str, Any]) -> None:
+        self._node = node
+        fixed = ParameterDescriptor(read_only=True, dynamic_typing=True)
+        given = {name: node.declare_parameter(name, value, fixed).value for name, value in defaults.items()}
+        options = {name: value for name, value in given.items() if value not in (None, "")}
+        self._field_of_view = check_field_of_view(options.pop("field_of_view", None))
+        self._tracker = Tracker(Recognizer(**options))
+        self._tracker.warm_up()
+        self._robot = RobotState()
+        self._track: Track | None = None
+        self._heard, self._problem, self._camera = -SILENCE_SECONDS, "", ""
+        self._room = node.create_publisher(String, "~/room", LATCHED)
+        self._state = node.create_publisher(String, "~/state", 10)
+        self._doors = node.create_publisher(String, "~/doors", 10)
+        self._classification = Classification and node.create_publisher(
+            Classification, "~/classification", 10
+        )
+        self._diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        node.create_subscription(NavSatFix, "fix", self._robot.hear_fix, NEWEST)
+        node.create_subscription(
+            Odometry, "odom", lambda message: self._robot.hear_odometry(message, self._now()), NEWEST
+        )
+        self._search = node.create_timer(0.2, self._find_camera)
+        node.create_timer(1.0, self._report)
+
+    def _now(self) -> float:
+        return float(self._node.get_clock().now().nanoseconds / 1e9)
+
+    def _find_camera(self) -> None:
+        """A topic's type is only known once someone publishes it."""
+        base = self._node.resolve_topic_name("image")
+        for topic in (base, f"{base}/compressed"):
+            for publisher in self._node.get_publishers_info_by_topic(topic):
+                if kind := IMAGE_TYPES.get(publisher.topic_type):
+                    self._node.create_subscription(kind, topic, self._hear_image, NEWEST)
+                    self._camera = topic
+                    self._search.cancel()
+                    return
+
+    def _hear_image(self, message: Any) -> None:
+        self._heard = time.monotonic()
+        try:
+            track = self._tracker.step(self._robot.frame(message, self._now()))
+        except PictureError as error:
+            self._problem = str(error)
+            self._node.get_logger().warning(self._problem, throttle_duration_sec=10)
+            return
+        if not self._track or track.scene != self._track.scene:
+            self._room.publish(String(data=track.scene))
+        self._track, self._problem = track, ""
+        stamp = message.header.stamp
+        header = {"stamp": {"sec": stamp.sec, "nanosec": stamp.nanosec}, "frame_id": message.header.frame_id}
+        self._state.publish(String(data=json.dumps({**header, **track.to_dict()})))
+        if self._classification:
+            results = [
+                ObjectHypothesis(class_id=scene, score=score) for scene, score in self._tracker.ranking()
+            ]
+            self._classification.publish(Classification(header=message.header, results=results))
+        # Only for the frames that were encoded, so that a bearing belongs to its stamp.
+        if self._tracker.looked and self._doors.get_subscription_count():
+            doors = [as_record(door) for door in self._tracker.doors(self._field_of_view)]
+            self._doors.publish(String(data=json.dumps({**header, "doors": doors})))
+
+    def _report(self) -> None:
+        silent = time.monotonic() - self._heard > SILENCE_SECONDS
+        problem = (
+            f"no images on {self._camera or self._node.resolve_topic_name('image')}"
+            if silent
+            else self._problem
+        )
+        values = {
+            **(self._track.to_dict() if self._track else {}),
+            "environment": self._tracker.environment or "",
+        }
+        status = DiagnosticStatus(
+            level=DiagnosticStatus.WARN if problem else DiagnosticStatus.OK,
+            name=self._node.get_name(),
+            message=problem or "tracking",
+            values=[KeyValue(key=key, value=str(value)) for key, value in values.items()],
+        )
+        report = DiagnosticArray(status=[status])
+        report.header.stamp = self._node.get_clock().now().to_msg()
+        self._diagnostics.publish(report)
+
+
+def run(arguments: Sequence[str], defaults: dict[str, Any]) -> None:
+    try:
+        rclpy.init(args=["whichroom", *arguments])
+    except RuntimeError as error:
+        raise UsageError(f"ROS refused its arguments: {error}") from error
+    try:
+        node = rclpy.create_node("whichroom")
+        RoomNode(node, defaults)
+        with suppress(KeyboardInterrupt, ExternalShutdownException):
+            rclpy.spin(node)
+    finally:
+        rclpy.try_shutdown()

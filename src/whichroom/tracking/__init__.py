@@ -1,0 +1,1 @@
+"""Results over time: the current room, the stays, the map."""

@@ -1,0 +1,33 @@
+"""Pick the frames that are worth encoding."""
+
+import math
+
+import numpy as np
+from PIL import Image
+
+from whichroom.arrays import Floats
+from whichroom.sources.frames import Frame
+
+# Just under 0.4 s, so that rounding never costs a frame at 5, 10 or 30 frames a second.
+INTERVAL = 0.39
+THUMBNAIL = (24, 18)
+# In grey levels: the mean change that is more than noise.
+STILL = 2.5
+
+
+class Gate:
+    def __init__(self) -> None:
+        self._checked = -math.inf
+        self._encoded: Floats | None = None
+
+    def admit(self, frame: Frame) -> Image.Image | None:
+        """The frame's picture, unless it is too soon to look or nothing has changed."""
+        if frame.time - self._checked < INTERVAL:
+            return None
+        self._checked = frame.time
+        image = frame.read()
+        thumbnail = np.asarray(image.resize(THUMBNAIL, Image.Resampling.BOX), np.float32)
+        if self._encoded is not None and np.abs(thumbnail - self._encoded).mean() < STILL:
+            return None
+        self._encoded = thumbnail
+        return image
