@@ -23,8 +23,8 @@ RECENT_VIEWS, REMEMBERED_VIEWS = 8, 24
 STRANGE, STRANGE_SECONDS = 0.5, 2.0
 # The logit at which a view is half clear, and the weight left to one that is not clear at all.
 CLEAR, UNCLEAR_WEIGHT = 8.0, 0.3
-# The chance of a change of room for each unit of clear evidence, and how much strangeness multiplies it.
-HAZARD, STRANGE_HAZARD = 3e-4, 30.0
+# The chance of a change of room for each unit of clear evidence, and its multiples for unclear and strange views.
+HAZARD, UNCLEAR_HAZARD, STRANGE_HAZARD = 3e-4, 0.1, 30.0
 # No view can speak against a room more strongly than this ratio.
 LIKELIHOOD_FLOOR = 0.003
 # Robots mostly are among the candidates, and their poor views look like all sorts of other places.
@@ -59,7 +59,7 @@ class RoomFilter:
         self._budget = min(self._budget + novelty * BUDGET, BUDGET)
         self._distinct += novelty * evidence.informative
         self._weight = evidence.informative * (UNCLEAR_WEIGHT + (1 - UNCLEAR_WEIGHT) * max(clear, strange))
-        self._hazard = evidence.informative * HAZARD * (clear**2 + STRANGE_HAZARD * strange)
+        self._hazard = evidence.informative * HAZARD * (UNCLEAR_HAZARD + clear**2 + STRANGE_HAZARD * strange)
         shares = np.append(evidence.probabilities * evidence.presence, OUTSIDE_ODDS * (1 - evidence.presence))
         self._shares, self._likelihood = shares / shares.sum(), shares / shares.max() + LIKELIHOOD_FLOOR
 
