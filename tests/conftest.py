@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from tools.data import DATA, pan, photos
+from tools.processes import LOOPBACK_ONLY
 from whichroom import Recognizer
 from whichroom.cli import main
 
@@ -75,11 +76,9 @@ def run():
 
 @pytest.fixture(scope="session")
 def without_network(require):
-    """A command prefix that leaves a process loopback and nothing else."""
-    prefix = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
-    works = shutil.which("unshare") and subprocess.run([*prefix, "true"]).returncode == 0
+    works = shutil.which("unshare") and subprocess.run([*LOOPBACK_ONLY, "true"]).returncode == 0
     require(works, "unshare and ip, for a network namespace")
-    return prefix
+    return LOOPBACK_ONLY
 
 
 @pytest.fixture(scope="session")

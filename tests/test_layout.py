@@ -4,8 +4,8 @@ from tools.data import ROOT
 
 # A layer may import its own row and the rows below.
 LAYERS = [
-    {"__init__", "__main__", "cli", "plots", "ros"},
-    {"learning", "explanation", "tracker"},
+    {"__init__", "__main__", "cli", "plots", "ros", "web", "cluster"},
+    {"learning", "explanation", "tracker", "bundling"},
     {"recognizer"},
     {"sources", "tracking"},
     {"recognition"},

@@ -1,5 +1,6 @@
 """Tell which indoor place a camera sees."""
 
+from whichroom.bundling import bundle
 from whichroom.errors import (
     EncoderError,
     MissingExtraError,
@@ -50,6 +51,7 @@ __all__ = [
     "UsageError",
     "WhichroomError",
     "build_map",
+    "bundle",
     "clean",
     "evaluate",
     "explain",

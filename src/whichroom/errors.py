@@ -10,7 +10,11 @@ class UsageError(WhichroomError, ValueError):
 
 
 class PictureError(WhichroomError, ValueError):
-    """A picture that cannot be read, or is past a limit."""
+    """A picture that cannot be read."""
+
+
+class TooLargeError(PictureError):
+    """A picture past a limit of pixels or bytes."""
 
 
 class EncoderError(WhichroomError):

@@ -10,7 +10,7 @@ from whichroom.encoder import GRID
 from whichroom.parallel import one_blas_thread
 from whichroom.recognition.result import Result
 from whichroom.recognition.word_vectors import Reranking
-from whichroom.recognizer import Recognizer
+from whichroom.recognizer import Recognizer, Request
 from whichroom.sources.photos import Picture
 from whichroom.taxonomy.catalogue import UNKNOWN
 
@@ -37,7 +37,7 @@ def explain(recognizer: Recognizer, picture: Picture, *, field_of_view: float | 
     photo = recognizer.read(picture)
     view = recognizer.look(photo.image, parse=True)
     assert view.parse is not None and view.patches is not None
-    result = recognizer.describe(photo, view, objects=True, field_of_view=field_of_view)
+    result = recognizer.describe(photo, view, Request(objects=True, field_of_view=field_of_view).checked())
     pipeline = recognizer.pipeline_at(photo.fix)
     ids = pipeline.candidates.ids
     reranking = pipeline.word_vectors.rerank(
@@ -65,5 +65,5 @@ def explain(recognizer: Recognizer, picture: Picture, *, field_of_view: float | 
         support=np.reshape(support, (GRID, GRID)),
         scenes=[ids[index] for index in reranking.top],
         reranking=reranking,
-        reranked=recognizer.rerank,
+        reranked=recognizer.setup.rerank,
     )

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ContextDecorator
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -44,6 +44,31 @@ class _OneBlasThread(ContextDecorator):
 
 
 one_blas_thread = _OneBlasThread()
+
+
+class Batcher(Generic[Item, Outcome]):
+    """Calls from many threads, served in batches: whoever is first runs all that waited meanwhile."""
+
+    def __init__(self, work: Callable[[list[Item]], list[Outcome]], limit: int) -> None:
+        self._work, self._limit = work, limit
+        self._waiting: deque[tuple[Item, Future[Outcome]]] = deque()
+        self._turn = threading.Lock()
+
+    def __call__(self, item: Item) -> Outcome:
+        own: Future[Outcome] = Future()
+        self._waiting.append((item, own))
+        with self._turn:
+            while not own.done():
+                batch = [self._waiting.popleft() for _ in range(min(len(self._waiting), self._limit))]
+                try:
+                    for (_, future), outcome in zip(
+                        batch, self._work([each for each, _ in batch]), strict=True
+                    ):
+                        future.set_result(outcome)
+                except BaseException as error:
+                    for _, future in batch:
+                        future.set_exception(error)
+        return own.result()
 
 
 def ordered_map(work: Callable[[Item], Outcome], items: Iterable[Item], workers: int) -> Iterator[Outcome]:

@@ -12,13 +12,12 @@ from PIL import Image
 
 from whichroom.encoder import SIDE
 from whichroom.errors import PictureError, SourceError, UsageError
-from whichroom.parallel import one_blas_thread, ordered_map, usable_cores
-from whichroom.recognition.doors import TYPICAL_FIELD_OF_VIEW, door_finder
-from whichroom.recognition.result import Door
-from whichroom.recognizer import Recognizer, View
+from whichroom.parallel import one_blas_thread, ordered_map
+from whichroom.recognition.result import Result
+from whichroom.recognizer import Recognizer, Request, View
 from whichroom.sources.frames import Frame, Position
 from whichroom.sources.opening import Source, open_source
-from whichroom.sources.photos import Picture
+from whichroom.sources.photos import Photo, Picture
 from whichroom.taxonomy.choices import EnvironmentChoice
 from whichroom.taxonomy.position import Fix, FixChoice, choose_fix
 from whichroom.tracking.gate import Gate
@@ -94,14 +93,10 @@ class Tracker:
     def ranking(self, top: int = 5) -> list[tuple[str, float]]:
         return self._filter.ranking()[:top]
 
-    @one_blas_thread
-    def doors(self, field_of_view: float | None = None) -> tuple[Door, ...]:
-        """In the last frame that was encoded."""
-        return (
-            door_finder().find(self._view.tokens, field_of_view or TYPICAL_FIELD_OF_VIEW)
-            if self._view
-            else ()
-        )
+    def last_result(self, *, objects: bool = False, field_of_view: float | None = None) -> Result | None:
+        """What the last encoded frame shows on its own."""
+        request = Request(objects=objects, field_of_view=field_of_view).checked()
+        return self._view and self._recognizer.describe(Photo(Image.Image(), self._fix), self._view, request)
 
     @property
     def environment(self) -> str | None:
@@ -124,7 +119,7 @@ class Tracker:
         if source.live:
             encoded: Iterator[tuple[list[_Step], View | None]] = map(self._encode_run, runs)
         else:
-            encoded = ordered_map(self._encode_run, runs, usable_cores())
+            encoded = ordered_map(self._encode_run, runs, self._recognizer.encoder.workers)
         try:
             for run, view in encoded:
                 yield from ((step.frame, self._fuse(step, view if step.image else None)) for step in run)

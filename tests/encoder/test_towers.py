@@ -12,7 +12,7 @@ from PIL import Image
 from tools.data import photos
 from whichroom.arrays import unit
 from whichroom.encoder import REPOSITORY, REVISION
-from whichroom.encoder.image import int8_graph, shared_encoder, to_pixels
+from whichroom.encoder.image import graph_file, shared_encoder, to_pixels
 from whichroom.encoder.layers import Layers
 from whichroom.encoder.quantised import quantise_weight
 from whichroom.encoder.runtime import open_session
@@ -75,7 +75,7 @@ import numpy as np
 from numpy._core._multiarray_umath import __cpu_features__ as features
 from whichroom.encoder.runtime import open_session
 assert features["AVX2"] and not features["AVX512VNNI"]
-session = open_session({str(int8_graph())!r}, 2)
+session = open_session({str(graph_file())!r}, 2)
 np.save("vectors.npy", [session.run(["vector"], {{"pixels": p[None]}})[0][0] for p in np.load("pixels.npy")])
 """
     subprocess.run(["qemu-x86_64", "-cpu", "Haswell", sys.executable, "-c", script], cwd=tmp_path, check=True)

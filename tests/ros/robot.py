@@ -66,8 +66,16 @@ def environment():
 
 try:
     show(None, NavSatFix(), lambda: environment() == "office" and "tracking" not in heard["status"].message)
-    show(kitchen, NavSatFix(status=NavSatStatus(status=0)), lambda: heard.get("state", {}).get("scene") == "kitchen")
-    show(kitchen, NavSatFix(status=NavSatStatus(status=0), latitude=10.0, longitude=20.0), lambda: environment() == "home")
+    show(
+        kitchen,
+        NavSatFix(status=NavSatStatus(status=0)),
+        lambda: heard.get("state", {}).get("scene") == "kitchen",
+    )
+    show(
+        kitchen,
+        NavSatFix(status=NavSatStatus(status=0), latitude=10.0, longitude=20.0),
+        lambda: environment() == "home",
+    )
     show(bedroom, NavSatFix(), lambda: heard["state"]["scene"] == "bedroom" and "doors" in heard)
     latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
     node.create_subscription(String, "/whichroom/room", lambda text: heard.update(room=text.data), latched)

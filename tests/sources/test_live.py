@@ -75,7 +75,20 @@ def test_a_nao_is_read_and_always_unsubscribed(require, tour):
 
         def getImageRemote(self, handle):
             # A robot sends a raw buffer, which a qi service written in Python cannot.
-            return [160, 120, 3, 11, 1, 0, list(tour[0].resize((160, 120)).tobytes()), 0, 0.5, 0.4, -0.5, -0.4]
+            return [
+                160,
+                120,
+                3,
+                11,
+                1,
+                0,
+                list(tour[0].resize((160, 120)).tobytes()),
+                0,
+                0.5,
+                0.4,
+                -0.5,
+                -0.4,
+            ]
 
         def unsubscribe(self, handle):
             calls.append(handle)

@@ -36,7 +36,7 @@ def write(folder, *features):
 def at(path, *fix):
     return {
         environment.id: round(weight, 1)
-        for environment, weight in Sites(path).environments_at(Fix(*fix)).items()
+        for environment, weight in Sites.read(path).environments_at(Fix(*fix)).items()
     }
 
 
@@ -68,7 +68,7 @@ def test_the_inner_site_wins_and_neighbours_share(tmp_path):
 )
 def test_bad_sites(feature, cause, tmp_path):
     with pytest.raises(UsageError, match=cause):
-        Sites(write(tmp_path, feature))
+        Sites.read(write(tmp_path, feature))
 
 
 def test_a_photo_brings_its_own_position(kitchen, tmp_path, run):

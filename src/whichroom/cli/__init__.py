@@ -24,6 +24,9 @@ COMMANDS = (
     "map",
     "where",
     "ros",
+    "serve",
+    "bundle",
+    "cluster",
     "scenes",
     "words",
 )

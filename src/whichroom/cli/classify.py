@@ -7,7 +7,13 @@ from dataclasses import replace
 
 import click
 
-from whichroom.cli.options import field_of_view_option, json_option, picture_argument, with_recognizer
+from whichroom.cli.options import (
+    field_of_view_option,
+    json_option,
+    objects_option,
+    picture_argument,
+    with_recognizer,
+)
 from whichroom.cli.output import progress_bar, say, say_csv, say_json
 from whichroom.errors import UsageError
 from whichroom.recognition.result import Failure, Result
@@ -21,7 +27,7 @@ from whichroom.sources.folders import find_photos
 @click.option(
     "--top", type=click.IntRange(min=1), metavar="N", help="Guesses to list. Default: 5 in JSON, else 1."
 )
-@click.option("--objects", is_flag=True, help="Add the objects and doors in view.")
+@objects_option
 @field_of_view_option
 @json_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV with a header row.")

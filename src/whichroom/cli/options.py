@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from whichroom.cli.output import note
+from whichroom.encoder.devices import DEVICES
 from whichroom.recognizer import Recognizer
 from whichroom.sources.photos import MAX_BYTES
 
@@ -18,6 +19,7 @@ environment_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 
+objects_option = click.option("--objects", is_flag=True, help="Add the objects and doors in view.")
 field_of_view_option = click.option(
     "--fov",
     "field_of_view",
@@ -34,6 +36,10 @@ RECOGNIZER_OPTIONS = {
     ),
     "gps": click.option("--gps", metavar="LAT,LON[,ERROR]", help="The position. Default: the picture's own."),
     "model": click.option("--model", metavar="FILE", help="A model from `teach` or `finetune`."),
+    "bundle": click.option(
+        "--bundle", envvar="WHICHROOM_BUNDLE", metavar="FILE", help="A file from `bundle`."
+    ),
+    "device": click.option("--device", type=click.Choice(list(DEVICES), case_sensitive=False), default="cpu"),
     "words": click.option("--words", default="", metavar="A,B", help="More objects to look for."),
     "rerank": click.option(
         "--rerank/--no-rerank", default=None, help="Re-rank the top five by the objects in view."

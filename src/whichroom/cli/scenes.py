@@ -4,7 +4,7 @@ import textwrap
 
 import click
 
-from whichroom.cli.options import RECOGNIZER_OPTIONS, json_option, with_recognizer
+from whichroom.cli.options import json_option, with_recognizer
 from whichroom.cli.output import say, say_json
 from whichroom.recognizer import Recognizer
 from whichroom.taxonomy.catalogue import environments
@@ -16,7 +16,7 @@ from whichroom.taxonomy.catalogue import environments
 def command(recognizer: Recognizer, as_json: bool) -> None:
     """List the environments and their scenes, or the candidates that the options pick."""
     given = click.get_current_context().params
-    if any(given[name] for name in RECOGNIZER_OPTIONS):
+    if any(given[name] for name in ("environment", "scenes", "sites", "model", "bundle")):
         for scene in recognizer.candidates.scenes:
             if as_json:
                 say_json(

@@ -1,7 +1,8 @@
 """Pictures → vectors."""
 
 import hashlib
-from functools import cache, partial
+from collections.abc import Mapping
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
@@ -12,10 +13,12 @@ from PIL import Image
 from whichroom.arrays import Floats, Pixels
 from whichroom.encoder import SIDE, WIDTH
 from whichroom.encoder.cache import cached
-from whichroom.encoder.runtime import Sessions
+from whichroom.encoder.devices import CPU, Device
+from whichroom.encoder.runtime import Sessions, load_runtime
+from whichroom.parallel import Batcher, usable_cores
 
 Part: TypeAlias = Literal["vision", "patch"]
-RECIPE_FILES = ("graph.py", "layers.py", "quantised.py", "towers.py", "activations.npz")
+RECIPE_FILES = ("graph.py", "layers.py", "portable.py", "quantised.py", "towers.py", "activations.npz")
 
 
 def to_pixels(picture: Image.Image, side: int = SIDE) -> Pixels:
@@ -30,15 +33,17 @@ def recipe_id() -> str:
     return hashlib.sha256(b"".join((folder / name).read_bytes() for name in RECIPE_FILES)).hexdigest()[:10]
 
 
-def int8_graph(part: Part = "vision") -> Path:
+def graph_file(part: Part = "vision", precision: str = "int8") -> Path:
     def build(target: Path) -> None:
+        from whichroom.encoder.portable import Float16Layers, PortableLayers
         from whichroom.encoder.quantised import Int8Layers
         from whichroom.encoder.towers import patch_graph, vision_graph
         from whichroom.encoder.weights import Weights
 
-        (vision_graph if part == "vision" else patch_graph)(Int8Layers(Weights("vision"))).save(target)
+        layers = {"int8": Int8Layers, "float16": Float16Layers, "float32": PortableLayers}[precision]
+        (vision_graph if part == "vision" else patch_graph)(layers(Weights("vision"))).save(target)
 
-    return cached(f"{part}-{recipe_id()}.onnx", build)
+    return cached(f"{part}-{precision}-{recipe_id()}.onnx", build)
 
 
 class Encoding(NamedTuple):
@@ -50,19 +55,33 @@ class Encoding(NamedTuple):
 class ImageEncoder:
     """Safe to share between threads. Nothing loads until the first picture."""
 
-    def __init__(self) -> None:
-        self._vision = Sessions(int8_graph)
-        self._patch = Sessions(partial(int8_graph, "patch"))
+    def __init__(self, device: Device = CPU, graphs: Mapping[str, bytes] | None = None) -> None:
+        if device is not CPU:
+            load_runtime(device)
+        self.batch = device.batch
+        self.workers = usable_cores() if device.batch == 1 else 2 * device.batch
+        """How many threads should call at once, for the most pictures a second."""
+        self._vision = Sessions(
+            lambda: graphs["vision"] if graphs else graph_file("vision", device.precision), device
+        )
+        self._patch = Sessions(lambda: graphs["patch"] if graphs else graph_file("patch"))
+        self._batcher = Batcher(self._encode_all, device.batch)
 
     def encode(self, pixels: Pixels, threads: int | None = None) -> Encoding:
-        vectors, tokens = self._vision.run({"pixels": pixels[None]}, threads, ["vector", "tokens"])
-        return Encoding(vectors[0], tokens[0])
+        return self._batcher(pixels) if self.batch > 1 else self._encode_all([pixels], threads)[0]
+
+    def _encode_all(self, pictures: list[Pixels], threads: int | None = None) -> list[Encoding]:
+        return list(
+            map(Encoding, *self._vision.run({"pixels": np.stack(pictures)}, threads, ["vector", "tokens"]))
+        )
 
     def patch_vectors(self, encoding: Encoding) -> Floats:
         patches: Floats = self._patch.run({"tokens": encoding.tokens[:, -WIDTH:]}, threads=1)[0]
         return patches
 
 
-@cache
-def shared_encoder() -> ImageEncoder:
-    return ImageEncoder()
+_shared = cache(ImageEncoder)
+
+
+def shared_encoder(device: Device = CPU) -> ImageEncoder:
+    return _shared(device)

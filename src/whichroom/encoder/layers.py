@@ -39,15 +39,21 @@ class Layers:
         x = self.norm(x, self.read(norm))
         return [self.linear(x, layer) for layer in layers]
 
+    def attend(self, query: str, key: str, value: str) -> str:
+        return self.graph.op("com.microsoft.MultiHeadAttention", query, key, value, num_heads=HEADS)
+
+    def gelu(self, x: str) -> str:
+        return self.graph.op("com.microsoft.FastGelu", x)
+
     def add_attention(self, x: str, norm: str, name: str) -> str:
         projections = [self.read(f"{name}.{part}_proj") for part in "qkv"]
         query_key_value = self.linears_after_norm(x, norm, projections)
-        mixed = self.graph.op("com.microsoft.MultiHeadAttention", *query_key_value, num_heads=HEADS)
+        mixed = self.attend(*query_key_value)
         return self.graph.op("Add", x, self.linear(mixed, self.read(f"{name}.out_proj")))
 
     def add_mlp(self, x: str, norm: str, name: str) -> str:
         [hidden] = self.linears_after_norm(x, norm, [self.read(f"{name}.fc1")])
-        hidden = self.graph.op("com.microsoft.FastGelu", hidden)
+        hidden = self.gelu(hidden)
         return self.graph.op("Add", x, self.linear_after_gelu(hidden, self.read(f"{name}.fc2")))
 
     def blocks(self, x: str) -> list[str]:

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from whichroom.arrays import Floats
-from whichroom.recognition.model import Model
 from whichroom.taxonomy.catalogue import Environment, Scene, environments
-from whichroom.taxonomy.choices import EnvironmentChoice, SceneChoice, choose_environment, choose_scenes
 
 # Most photos of interiors show homes. This also keeps a plain bedroom from being a dorm room.
 HOME_ODDS = 12.0
@@ -55,17 +53,3 @@ class Candidates:
         prior = self.joint_prior.sum(axis=0)
         log_prior: Floats = np.log(prior / prior.mean())
         return log_prior
-
-
-def choose_candidates(
-    environment: EnvironmentChoice | None, scenes: SceneChoice | None, model: Model | None
-) -> Candidates:
-    taught = model.scenes if model else ()
-    chosen = (
-        choose_environment(environment) if environment is not None else model.environment if model else None
-    )
-    if scenes is not None:
-        return Candidates.listed(choose_scenes(scenes, taught), chosen)
-    if chosen:
-        return Candidates.among({chosen: 1.0}).including(taught)
-    return Candidates.listed(taught) if taught else Candidates.anywhere()

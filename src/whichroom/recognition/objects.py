@@ -1,6 +1,6 @@
 """The scene parser: name each patch, then each object. `tools/fit_objects.py` fits it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -50,6 +50,14 @@ def object_space() -> ObjectSpace:
     return ObjectSpace(**read_arrays(VECTORS))
 
 
+def word_vectors_of(words: Sequence[str]) -> dict[str, Floats]:
+    """Only a word that is not built in needs the text tower."""
+    known = dict(zip(vocabulary().words, object_space().vectors, strict=True))
+    if new := [word for word in words if word not in known]:
+        known.update(zip(new, embed_words(new), strict=True))
+    return {word: known[word] for word in words}
+
+
 class Parse(NamedTuple):
     evidence: Floats
     """(rows, columns, words)"""
@@ -66,14 +74,15 @@ class Parse(NamedTuple):
 
 
 class SceneParser:
-    def __init__(self, own_words: Sequence[str] = (), space: ObjectSpace | None = None) -> None:
+    def __init__(self, own: Mapping[str, Floats] | None = None, space: ObjectSpace | None = None) -> None:
         self._space = space or object_space()
         built_in = vocabulary().words
-        added = [word for word in own_words if word not in built_in]
+        own = own or {}
+        added = [word for word in own if word not in built_in]
         self.words = (*built_in, *added)
-        vectors = np.concatenate([self._space.vectors, embed_words(added)]) if added else self._space.vectors
+        vectors = np.vstack([self._space.vectors, *(own[word] for word in added)])
         self.vectors = unit(vectors - self._space.vectors.mean(axis=0))
-        expected = {*vocabulary().surfaces, "door", "window", *own_words}
+        expected = {*vocabulary().surfaces, "door", "window", *own}
         listings = [COMMON if word in expected else _listings(word) for word in self.words]
         self._prior = (RARITY_WEIGHT * np.log(np.minimum(listings, COMMON) / COMMON + 0.01)).astype(
             np.float32

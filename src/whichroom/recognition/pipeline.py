@@ -66,7 +66,10 @@ class Pipeline:
         self._reranker = reranker or Reranker(SceneParser())
         self._space = space or scene_space()
         if model:
-            self._space = replace(self._space, taught=dict(zip(model.scenes, model.directions, strict=True)))
+            self._space = replace(
+                self._space,
+                taught={**self._space.taught, **dict(zip(model.scenes, model.directions, strict=True))},
+            )
             self._taught = TaughtScorer(model, candidates.scenes, self._reranker.parser.words)
         self.scorer = TextScorer(candidates, self._space)
         self._calibration = default_calibration()

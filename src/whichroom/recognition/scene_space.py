@@ -53,7 +53,7 @@ class SceneSpace:
     nuisance: Floats
     """Directions in which pictures of one scene, or wordings of one scene, differ most."""
     taught: Mapping[Scene, Floats] = field(default_factory=dict)
-    """Directions that a model brings for its scenes, in place of a wording."""
+    """Directions that a model or a bundle brings for its scenes, in place of a wording."""
 
     @cached_property
     def image_centre(self) -> Floats:

@@ -16,8 +16,7 @@ from sensor_msgs.msg import CompressedImage, Image, NavSatFix
 from std_msgs.msg import String
 
 from whichroom.errors import PictureError, UsageError
-from whichroom.recognition.result import as_record
-from whichroom.recognizer import Recognizer, check_field_of_view
+from whichroom.recognizer import Recognizer, Request
 from whichroom.sources.ros_messages import RobotState
 from whichroom.tracker import Tracker
 from whichroom.tracking.track import Track
@@ -40,7 +39,9 @@ class RoomNode:
         fixed = ParameterDescriptor(read_only=True, dynamic_typing=True)
         given = {name: node.declare_parameter(name, value, fixed).value for name, value in defaults.items()}
         options = {name: value for name, value in given.items() if value not in (None, "")}
-        self._field_of_view = check_field_of_view(options.pop("field_of_view", None))
+        self._field_of_view = (
+            Request(field_of_view=options.pop("field_of_view", None)).checked().field_of_view
+        )
         self._tracker = Tracker(Recognizer(**options))
         self._tracker.warm_up()
         self._robot = RobotState()
@@ -95,7 +96,8 @@ class RoomNode:
             self._classification.publish(Classification(header=message.header, results=results))
         # Only for the frames that were encoded, so that a bearing belongs to its stamp.
         if self._tracker.looked and self._doors.get_subscription_count():
-            doors = [as_record(door) for door in self._tracker.doors(self._field_of_view)]
+            seen = self._tracker.last_result(objects=True, field_of_view=self._field_of_view)
+            doors = seen and seen.to_dict()["doors"]
             self._doors.publish(String(data=json.dumps({**header, "doors": doors})))
 
     def _report(self) -> None:

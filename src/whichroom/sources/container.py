@@ -15,6 +15,7 @@ from whichroom.errors import ModelError
 from whichroom.storage import replacing
 
 Arrays: TypeAlias = dict[str, NDArray[Any]]
+MALFORMED = (SafetensorError, OSError, KeyError, TypeError, ValueError)
 
 
 def _checksum(fields: str, arrays: Arrays) -> str:
@@ -32,6 +33,14 @@ def write_container(
     arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     with replacing(path) as partial:
         partial.write_bytes(save(arrays, {"whichroom": text, "sha256": _checksum(text, arrays)}))
+
+
+def holds(path: str | os.PathLike[str], kind: str) -> bool:
+    try:
+        with safe_open(path, framework="np") as file:
+            return bool(json.loads(file.metadata()["whichroom"])["format"] == f"whichroom {kind}")
+    except MALFORMED:
+        return False
 
 
 def read_container(path: str | os.PathLike[str], kind: str, newest: int) -> tuple[dict[str, Any], Arrays]:
@@ -52,7 +61,7 @@ def read_container(path: str | os.PathLike[str], kind: str, newest: int) -> tupl
             raise ModelError(f"{path} is damaged: its checksum does not match")
     except ModelError:
         raise
-    except (SafetensorError, OSError, KeyError, TypeError, ValueError) as error:
+    except MALFORMED as error:
         raise ModelError(f"{path} is damaged, or is not a whichroom {kind} ({error})") from error
     if fields["encoder"] != ENCODER_ID:
         raise ModelError(

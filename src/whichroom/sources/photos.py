@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from whichroom.encoder import SIDE
-from whichroom.errors import PictureError
+from whichroom.errors import PictureError, TooLargeError
 from whichroom.sources.exif import exif_fix, exif_focal_length, field_of_view
 from whichroom.taxonomy.position import Fix
 
@@ -39,7 +39,9 @@ def source_name(picture: Picture) -> str | None:
     return os.fspath(picture) if isinstance(picture, str | os.PathLike) else None
 
 
-def read_photo(picture: Picture, *, bgr: bool = False, side: int = DECODED_SIDE) -> Photo:
+def read_photo(
+    picture: Picture, *, bgr: bool = False, side: int = DECODED_SIDE, max_pixels: int = MAX_PIXELS
+) -> Photo:
     """Decode `picture`. A large file is reduced as it is decoded, but not below `side` pixels."""
     if isinstance(picture, np.ndarray):
         return Photo(_to_rgb(_from_array(picture, bgr), side))
@@ -54,13 +56,13 @@ def read_photo(picture: Picture, *, bgr: bool = False, side: int = DECODED_SIDE)
         is_path = isinstance(picture, str | os.PathLike)
         with Path(picture).open("rb") if is_path else io.BytesIO(picture) as file:  # type: ignore[arg-type]
             image = open_header(file)
-            check_size(*image.size)
+            check_size(*image.size, max_pixels)
             image.draft("RGB", (side, side))
             return replace(_decode(image, side), source=source_name(picture))
     except PictureError:
         raise
     except Image.DecompressionBombError as error:
-        raise PictureError(f"past the limit of {MAX_PIXELS:,} pixels") from error
+        raise TooLargeError(f"past the limit of {max_pixels:,} pixels") from error
     except UnidentifiedImageError as error:
         raise PictureError(
             "empty, damaged, or not a JPEG, PNG, WebP, HEIC, AVIF, TIFF, GIF or BMP image"
@@ -71,7 +73,7 @@ def read_photo(picture: Picture, *, bgr: bool = False, side: int = DECODED_SIDE)
 
 def open_header(file: IO[bytes]) -> Image.Image:
     if file.seekable() and file.seek(0, os.SEEK_END) > MAX_BYTES:
-        raise PictureError(f"past the limit of {MAX_BYTES:,} bytes")
+        raise TooLargeError(f"past the limit of {MAX_BYTES:,} bytes")
     try:
         return Image.open(file, formats=FORMATS[:2])
     except UnidentifiedImageError:
@@ -88,11 +90,11 @@ def _all_formats() -> list[str]:
     return [name for name in FORMATS if name in Image.OPEN]
 
 
-def check_size(width: int, height: int) -> None:
+def check_size(width: int, height: int, max_pixels: int = MAX_PIXELS) -> None:
     if not width * height:
         raise PictureError("the picture has no pixels")
-    if width * height > MAX_PIXELS:
-        raise PictureError(f"{width}×{height} is past the limit of {MAX_PIXELS:,} pixels")
+    if width * height > max_pixels:
+        raise TooLargeError(f"{width}×{height} is past the limit of {max_pixels:,} pixels")
 
 
 def _decode(image: Image.Image, side: int) -> Photo:

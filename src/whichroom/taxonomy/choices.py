@@ -104,6 +104,10 @@ def choose_environment(choice: EnvironmentChoice, beside: Path = Path()) -> Envi
     name = os.fspath(choice)
     if name.lower().endswith(".toml") or not isinstance(choice, str):
         return _read_environment(beside / name)
+    return built_in_environment(name)
+
+
+def built_in_environment(name: str) -> Environment:
     if known := environment_index().find(name):
         return known
     nearest = ", ".join(environment_index().nearest(name))

@@ -16,6 +16,7 @@ from shapely.geometry import shape
 from whichroom.errors import UsageError
 from whichroom.taxonomy.catalogue import Environment, environments
 from whichroom.taxonomy.choices import choose_environment
+from whichroom.taxonomy.packing import pack_environment, unpack_environment
 from whichroom.taxonomy.position import Fix
 from whichroom.textfiles import read_text
 
@@ -32,11 +33,27 @@ class Site:
 
 
 class Sites:
-    """The sites in a GeoJSON file."""
-
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self._sites = _read_sites(Path(path))
+    def __init__(self, sites: list[Site]) -> None:
+        self._sites = sites
+        self.environments = list(dict.fromkeys(site.environment for site in sites))
         self._tree = shapely.STRtree([site.outline for site in self._sites])
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str]) -> "Sites":
+        """From a GeoJSON file."""
+        return cls(_read_sites(Path(path)))
+
+    def pack(self) -> list[Any]:
+        return [[pack_environment(site.environment), site.outline.wkt] for site in self._sites]
+
+    @classmethod
+    def unpack(cls, packed: list[Any]) -> "Sites":
+        return cls(
+            [
+                Site(unpack_environment(environment), shapely.from_wkt(outline))
+                for environment, outline in packed
+            ]
+        )
 
     def environments_at(self, fix: Fix) -> dict[Environment, float]:
         """The environments within the fix's error, each with a weight that is 1 inside its site."""

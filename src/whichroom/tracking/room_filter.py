@@ -23,7 +23,7 @@ RECENT_VIEWS, REMEMBERED_VIEWS = 8, 24
 STRANGE, STRANGE_SECONDS = 0.5, 2.0
 # The logit at which a view is half clear, and the weight left to one that is not clear at all.
 CLEAR, UNCLEAR_WEIGHT = 8.0, 0.3
-# The chance of a change of room for each unit of clear evidence, and its multiples for unclear and strange views.
+# The chance of a new room for each unit of clear evidence; its multiples for unclear and strange views.
 HAZARD, UNCLEAR_HAZARD, STRANGE_HAZARD = 3e-4, 0.1, 30.0
 # No view can speak against a room more strongly than this ratio.
 LIKELIHOOD_FLOOR = 0.003

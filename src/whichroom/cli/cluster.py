@@ -1,0 +1,43 @@
+"""whichroom cluster"""
+
+import sys
+
+import click
+
+from whichroom.cli.options import field_of_view_option, objects_option, with_recognizer
+from whichroom.cli.output import progress_bar, say
+from whichroom.recognizer import Recognizer, Request
+
+
+@click.command("cluster")
+@click.argument("source", metavar="FOLDER_OR_URI")
+@click.option("-o", "--output", required=True, metavar="FOLDER_OR_URI", help="Where the Parquet files go.")
+@with_recognizer
+@click.option("--top", default=5, help="Guesses to keep.")
+@objects_option
+@field_of_view_option
+@click.option("--address", help="A running Ray cluster, or `auto`. Default: start one on this machine.")
+def command(
+    recognizer: Recognizer,
+    source: str,
+    output: str,
+    top: int,
+    objects: bool,
+    field_of_view: float | None,
+    address: str | None,
+) -> None:
+    """Classify a large collection on Ray, into Parquet. A rerun skips finished photos."""
+    from whichroom.cluster import classify_on_ray
+
+    choices = {name: click.get_current_context().params[name] for name in ("gps", "device")}
+    tally = classify_on_ray(
+        recognizer,
+        source,
+        output,
+        Request(top, objects, field_of_view).checked(),
+        choices,
+        address,
+        progress_bar,
+    )
+    say(f"{tally.classified} classified, {tally.failed} unreadable, {tally.skipped} already done")
+    sys.exit(int(bool(tally.failed)))

@@ -1,0 +1,51 @@
+"""The processors that the encoder can run on."""
+
+from dataclasses import dataclass, field
+
+from whichroom.encoder import SIDE
+from whichroom.errors import UsageError
+
+GPU_BATCH = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Device:
+    provider: str
+    package: str
+    """The build of ONNX Runtime that has the provider."""
+    precision: str
+    batch: int = 1
+    options: dict[str, str] = field(default_factory=dict)
+
+
+def _shape(pictures: int) -> str:
+    return f"pixels:{pictures}x{SIDE}x{SIDE}x3"
+
+
+CPU = Device("CPUExecutionProvider", "onnxruntime", "int8")
+# Without a profile, TensorRT builds a new engine for each new batch size.
+_PROFILE = {
+    f"trt_profile_{name}_shapes": _shape(size)
+    for name, size in (("min", 1), ("opt", GPU_BATCH), ("max", GPU_BATCH))
+}
+DEVICES = {
+    "cpu": CPU,
+    "cuda": Device("CUDAExecutionProvider", "onnxruntime-gpu", "float16", GPU_BATCH),
+    "tensorrt": Device(
+        "TensorrtExecutionProvider",
+        "onnxruntime-gpu",
+        "float16",
+        GPU_BATCH,
+        {"trt_fp16_enable": "True", "trt_layer_norm_fp32_fallback": "True", **_PROFILE},
+    ),
+    "coreml": Device(
+        "CoreMLExecutionProvider", "onnxruntime on macOS", "float16", options={"ModelFormat": "MLProgram"}
+    ),
+    "openvino": Device("OpenVINOExecutionProvider", "onnxruntime-openvino", "float32"),
+}
+
+
+def choose_device(name: str) -> Device:
+    if name.lower() not in DEVICES:
+        raise UsageError(f"no device {name!r}; the devices are {', '.join(DEVICES)}")
+    return DEVICES[name.lower()]
