@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from benchmarks.common import evaluated, percent, table
+from benchmarks.common import evaluated, percent, results, table
 from tools.data import PHOTO_SETS, encoded, scene_list
 from tools.fit_scenes import fit_space, training_photos
 from whichroom import Recognizer
-from whichroom.recognition.pipeline import Observation, Pipeline
+from whichroom.recognition.pipeline import Pipeline
 from whichroom.recognition.scene_space import embed_scenes
 
 TARGETS = {"rooms5": 92, "home": 92, "school": 83, "mall": 75}
@@ -36,14 +36,10 @@ def photo_sets():
 
 def refusals():
     home = pipeline("home")
-    shops = [each for path, each in zip(*encoded("mall/test"), strict=True) if path.parent.name in SHOPS]
-    groups = [("not-a-room", "≥ 90", encoded("not-a-room")[1]), ("the five shops in mall/test", "", shops)]
-    for name, target, encodings in [*groups, ("home/test", "≤ 3", encoded("home/test")[1])]:
-        yield (
-            name,
-            target,
-            percent(np.mean([home.recognise(Observation(each)).scene == "unknown" for each in encodings])),
-        )
+    shops = [pair for pair in results(home, "mall/test") if pair[0] in SHOPS]
+    groups = [("not-a-room", "≥ 90", results(home, "not-a-room")), ("the five shops in mall/test", "", shops)]
+    for name, target, pairs in [*groups, ("home/test", "≤ 3", results(home, "home/test"))]:
+        yield name, target, percent(np.mean([result.scene == "unknown" for _, result in pairs]))
 
 
 def fairness():
@@ -60,7 +56,9 @@ def fairness():
         ]
         left_out, included = [], []
         for fold, space in zip(folds, spaces, strict=True):
-            for scene, recall in evaluated(Pipeline(candidates, space=space), f"{name}/test").recall.items():
+            for scene, recall in evaluated(
+                Pipeline(candidates, space=space), f"{name}/test", "accurate"
+            ).recall.items():
                 (left_out if scene in fold else included).append(recall)
         yield name, *(percent(np.mean(each)) for each in (plain, left_out, included))
 

@@ -10,6 +10,7 @@ from tools.data import encoded
 from whichroom.learning.evaluate import summarise
 from whichroom.parallel import usable_cores
 from whichroom.recognition.pipeline import Observation
+from whichroom.recognition.presets import DEFAULT_PRESET, PRESETS
 
 WHICHROOM = [sys.executable, "-m", "whichroom"]
 # Started from a small process, because a child's peak memory begins at its parent's size.
@@ -49,10 +50,13 @@ def machine():
     return f"{name} (family {family}), {usable_cores()} cores, {'with' if 'vnni' in info else 'without'} VNNI"
 
 
-def evaluated(pipeline, folder):
-    """What `evaluate` reports, from cached encodings."""
-    paths, encodings = encoded(folder)
-    return summarise(
-        (path.parent.name, pipeline.recognise(Observation(each)))
-        for path, each in zip(paths, encodings, strict=True)
-    )
+def results(pipeline, folder, preset=DEFAULT_PRESET):
+    """Each photo's scene and its result, from cached encodings. The preset `float` is the float model."""
+    paths, vectors = encoded(folder, "float" if preset == "float" else "full")
+    for path, vector, glance in zip(paths, vectors, encoded(folder, "glance")[1], strict=True):
+        settled = preset in PRESETS and PRESETS[preset].accepts(pipeline.score(Observation(glance)))
+        yield path.parent.name, pipeline.recognise(Observation(glance if settled else vector))
+
+
+def evaluated(pipeline, folder, preset=DEFAULT_PRESET):
+    return summarise(results(pipeline, folder, preset))

@@ -1,7 +1,8 @@
-"""The usual ways to run our encoder. Each takes a list of paths, and decodes them itself."""
+"""The usual ways to run our encoder, and the paper's classifier. Each decodes its own photos."""
 
 import numpy as np
 import onnxruntime
+import timm
 import torch
 from PIL import Image
 from transformers import AutoImageProcessor, SiglipVisionModel
@@ -35,6 +36,12 @@ def peers():
     def siglip_pixels(images):
         return processor(images=images, return_tensors="pt")["pixel_values"]
 
+    resnet = timm.create_model("resnet50.a1_in1k", pretrained=True).eval()
+    transform = timm.data.create_transform(**timm.data.resolve_model_data_config(resnet))
+
+    def resnet_pixels(images):
+        return torch.stack([transform(image) for image in images])
+
     def in_torch(model, prepare):
         return torch.inference_mode()(
             lambda paths, size: [model(prepare(each)) for each in batches(paths, size)]
@@ -48,4 +55,6 @@ def peers():
     return {
         "SigLIP 2, transformers": in_torch(siglip, siglip_pixels),
         "SigLIP 2, float32 ONNX export": in_onnx(exported("siglip", siglip), siglip_pixels),
+        "ResNet-50, PyTorch": in_torch(resnet, resnet_pixels),
+        "ResNet-50, ONNX Runtime": in_onnx(exported("resnet50", resnet), resnet_pixels),
     }

@@ -7,6 +7,7 @@ from PIL import Image
 
 from tools.data import photos
 from whichroom import Failure, PictureError, Recognizer
+from whichroom.recognition.presets import PRESETS
 
 
 def scenes_of(recognizer, paths):
@@ -70,3 +71,15 @@ def test_an_endless_stream_may_reuse_its_buffer(home, kitchen, bedroom):
 
     results = itertools.islice(home.classify_many(camera(np.zeros((224, 224, 3), np.uint8))), 6)
     assert [result.scene for result in results] == ["kitchen", "bedroom"] * 3
+
+
+def test_only_doubtful_photos_get_the_full_pass(data):
+    paths = photos("school/train")[::14]
+    fast, balanced, accurate = (
+        list(Recognizer("school", preset=name).classify_many(paths)) for name in PRESETS
+    )
+    repeated = [ours == full for ours, full in zip(balanced, accurate, strict=True)]
+    assert 0.1 < np.mean(repeated) < 0.6
+    for again, ours, glance in zip(repeated, balanced, fast, strict=True):
+        assert again or ours == glance
+        assert again or glance.top[0].probability > 3 * glance.top[1].probability

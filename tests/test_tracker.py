@@ -58,7 +58,7 @@ def test_copies_are_one_witness_and_encoded_once(home, data):
             track = tracker.update(path, second)
             looks += tracker.looked
         assert looks == 1 and (
-            track.scene == "unknown" or track.confidence <= home.classify(path).confidence + 0.1
+            track.scene == "unknown" or track.confidence <= home.classify(path, objects=True).confidence + 0.1
         )
 
 

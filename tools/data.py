@@ -2,13 +2,17 @@
 
 import csv
 import os
+from functools import cache
 from pathlib import Path
 
 import av
 import numpy as np
 
 from whichroom.encoder.cache import cached
-from whichroom.encoder.image import recipe_id, shared_encoder, to_pixels
+from whichroom.encoder.image import ImageEncoder, glance_pixels, recipe_id, shared_encoder, to_pixels
+from whichroom.encoder.layers import Layers
+from whichroom.encoder.towers import vision_graph
+from whichroom.encoder.weights import Weights
 from whichroom.parallel import ordered_map, usable_cores
 from whichroom.sources.photos import read_photo
 
@@ -31,18 +35,27 @@ def scene_list(photo_set):
     return (DATA / photo_set / "scenes.txt").read_text().split()
 
 
-def encoded(folder):
-    """The folder's photos and their vectors. Kept in the cache, as several commands need them."""
+def encoded(folder, how="full"):
+    """The folder's photos and their vectors: by the `full` pass, the `glance`, or the `float` model."""
     paths = photos(folder)
+    encoder = float_encoder() if how == "float" else shared_encoder()
+    prepare = glance_pixels if how == "glance" else to_pixels
 
     def encode(path):
-        return shared_encoder().encode(to_pixels(read_photo(path).image), threads=1).vector
+        return encoder.encode(prepare(read_photo(path).image), threads=1).vector
 
     def write(target):
         with target.open("wb") as file:
             np.save(file, np.stack(list(ordered_map(encode, paths, usable_cores()))))
 
-    return paths, np.load(cached(f"fitting/{recipe_id()}/{folder}.npy", write))
+    return paths, np.load(
+        cached(f"fitting/{recipe_id()}/{folder}{'' if how == 'full' else f'-{how}'}.npy", write)
+    )
+
+
+@cache
+def float_encoder():
+    return ImageEncoder(graphs={"vision": vision_graph(Layers(Weights("vision"))).model.SerializeToString()})
 
 
 def boxes(folder):

@@ -7,6 +7,7 @@ from PIL import Image
 
 from tools.data import PHOTO_SETS, photos
 from whichroom.encoder import SIDE, WIDTH
+from whichroom.encoder.image import graph_inputs
 from whichroom.encoder.layers import Layers
 from whichroom.encoder.quantised import STATISTICS
 from whichroom.encoder.runtime import open_session
@@ -29,7 +30,7 @@ def main():
         [Image.open(path).convert("RGB").resize((SIDE, SIDE), Image.BILINEAR) for path in paths]
     )
     statistics = {}
-    for norm, values in zip(norms, session.run(norms, {"pixels": pixels}), strict=True):
+    for norm, values in zip(norms, session.run(norms, graph_inputs(pixels)), strict=True):
         values = values.reshape(-1, WIDTH)
         centre = values.mean(axis=0)
         statistics[norm] = np.stack([centre, np.abs(values - centre).max(axis=0)]).astype(np.float16)

@@ -157,6 +157,7 @@ def classify_on_ray(
         list(recognizer.setup.words),
         recognizer.setup.rerank,
         request,
+        choices["gps"],
     )
     job = hashlib.sha256(repr(settings).encode()).hexdigest()
     try:

@@ -12,7 +12,7 @@ from PIL import Image
 
 from whichroom.arrays import Floats
 from whichroom.encoder.devices import CPU, choose_device
-from whichroom.encoder.image import Encoding, ImageEncoder, shared_encoder, to_pixels
+from whichroom.encoder.image import Encoding, ImageEncoder, glance_pixels, shared_encoder, to_pixels
 from whichroom.encoder.network import NetworkRunner
 from whichroom.errors import PictureError, UsageError
 from whichroom.parallel import one_blas_thread, ordered_map
@@ -21,6 +21,7 @@ from whichroom.recognition.doors import TYPICAL_FIELD_OF_VIEW, door_finder
 from whichroom.recognition.model import Model
 from whichroom.recognition.objects import Parse, word_vectors_of
 from whichroom.recognition.pipeline import Observation, Pipeline
+from whichroom.recognition.presets import DEFAULT_PRESET, choose_preset
 from whichroom.recognition.result import Failure, Result
 from whichroom.recognition.setup import Setup
 from whichroom.sources.bundle_file import load_bundle
@@ -91,6 +92,7 @@ class Recognizer:
         rerank: bool | None = None,
         word_vectors: File | None = None,
         device: str = "cpu",
+        preset: str = DEFAULT_PRESET,
     ) -> None:
         if scenes is not None and sites is not None:
             raise UsageError("scenes and sites both pick the candidates; give one of them")
@@ -123,6 +125,9 @@ class Recognizer:
         self.encoder = (
             ImageEncoder(graphs=setup.graphs) if setup.graphs and chosen is CPU else shared_encoder(chosen)
         )
+        self._preset = choose_preset(preset)
+        # Models and objects are fitted to the full pass, and an accelerator is better off with one shape.
+        self._glances = self._preset.glances and chosen is CPU and not (self.model or self.setup.rerank)
         network = setup.model and setup.model.network
         self._network = NetworkRunner(network.graph, network.side) if network else None
 
@@ -189,6 +194,12 @@ class Recognizer:
     def recognise(
         self, photo: Photo, request: Request, fix: Fix | None = None, threads: int | None = None
     ) -> Result:
+        if self._glances and not request.objects:
+            glance = View(*self.encoder.encode(glance_pixels(photo.image), threads))
+            with one_blas_thread:
+                scores = self._pipeline_for(fix or self._fix or photo.fix).score(glance.observation)
+            if self._preset.accepts(scores):
+                return self.describe(photo, glance, request, fix)
         return self.describe(photo, self.look(photo.image, threads=threads), request, fix)
 
     @staticmethod

@@ -12,7 +12,7 @@ from PIL import Image
 from tools.data import photos
 from whichroom.arrays import unit
 from whichroom.encoder import REPOSITORY, REVISION
-from whichroom.encoder.image import graph_file, shared_encoder, to_pixels
+from whichroom.encoder.image import graph_file, graph_inputs, shared_encoder, to_pixels
 from whichroom.encoder.layers import Layers
 from whichroom.encoder.quantised import quantise_weight
 from whichroom.encoder.runtime import open_session
@@ -31,7 +31,7 @@ def reference():
 @pytest.fixture(scope="module")
 def float_vectors():
     session = open_session(vision_graph(Layers(Weights("vision"))).model.SerializeToString(), 2)
-    return lambda pixels: session.run(["vector"], {"pixels": pixels})[0]
+    return lambda pixels: session.run(["vector"], graph_inputs(pixels))[0]
 
 
 @pytest.fixture(scope="module")
@@ -73,10 +73,11 @@ def test_int8_graph_matches_float_on_avx2_alone(pixels, float_vectors, require, 
     script = f"""
 import numpy as np
 from numpy._core._multiarray_umath import __cpu_features__ as features
+from whichroom.encoder.image import graph_inputs
 from whichroom.encoder.runtime import open_session
 assert features["AVX2"] and not features["AVX512VNNI"]
 session = open_session({str(graph_file())!r}, 2)
-np.save("vectors.npy", [session.run(["vector"], {{"pixels": p[None]}})[0][0] for p in np.load("pixels.npy")])
+np.save("vectors.npy", [session.run(["vector"], graph_inputs([p]))[0][0] for p in np.load("pixels.npy")])
 """
     subprocess.run(["qemu-x86_64", "-cpu", "Haswell", sys.executable, "-c", script], cwd=tmp_path, check=True)
     assert (np.load(tmp_path / "vectors.npy") * float_vectors(chosen)).sum(axis=1).mean() >= 0.99

@@ -9,6 +9,7 @@ import click
 
 from whichroom.cli.output import note
 from whichroom.encoder.devices import DEVICES
+from whichroom.recognition.presets import DEFAULT_PRESET, PRESETS
 from whichroom.recognizer import Recognizer
 from whichroom.sources.photos import MAX_BYTES
 
@@ -40,6 +41,12 @@ RECOGNIZER_OPTIONS = {
         "--bundle", envvar="WHICHROOM_BUNDLE", metavar="FILE", help="A file from `bundle`."
     ),
     "device": click.option("--device", type=click.Choice(list(DEVICES), case_sensitive=False), default="cpu"),
+    "preset": click.option(
+        "--preset",
+        type=click.Choice(list(PRESETS)),
+        default=DEFAULT_PRESET,
+        help="Speed against accuracy, for photos.",
+    ),
     "words": click.option("--words", default="", metavar="A,B", help="More objects to look for."),
     "rerank": click.option(
         "--rerank/--no-rerank", default=None, help="Re-rank the top five by the objects in view."

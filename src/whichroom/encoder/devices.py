@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from whichroom.encoder import SIDE
+from whichroom.encoder import GRID, PATCH
 from whichroom.errors import UsageError
 
 GPU_BATCH = 32
@@ -19,7 +19,7 @@ class Device:
 
 
 def _shape(pictures: int) -> str:
-    return f"pixels:{pictures}x{SIDE}x{SIDE}x3"
+    return f"tiles:{pictures}x{GRID**2}x{PATCH**2 * 3},places:{GRID**2}"
 
 
 CPU = Device("CPUExecutionProvider", "onnxruntime", "int8")

@@ -1,29 +1,47 @@
 """Pictures → vectors."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from whichroom.arrays import Floats, Pixels
-from whichroom.encoder import SIDE, WIDTH
+from whichroom.encoder import GRID, PATCH, SIDE, WIDTH
 from whichroom.encoder.cache import cached
 from whichroom.encoder.devices import CPU, Device
 from whichroom.encoder.runtime import Sessions, load_runtime
 from whichroom.parallel import Batcher, usable_cores
 
 Part: TypeAlias = Literal["vision", "patch"]
+GLANCE_SIDE = 160
 RECIPE_FILES = ("graph.py", "layers.py", "portable.py", "quantised.py", "towers.py", "activations.npz")
 
 
 def to_pixels(picture: Image.Image, side: int = SIDE) -> Pixels:
     """The checkpoint's own preprocessing: a bilinear squeeze to a square, with no crop."""
     return np.asarray(picture.resize((side, side), Image.Resampling.BILINEAR))
+
+
+def glance_pixels(picture: Image.Image) -> Pixels:
+    """For the cheap first pass, which has half as many patches."""
+    return np.asarray(picture.resize((GLANCE_SIDE, GLANCE_SIDE), Image.Resampling.BICUBIC))
+
+
+def graph_inputs(pictures: Sequence[Pixels]) -> dict[str, NDArray[Any]]:
+    """The patches, and for each the nearest place on the full grid. That beats interpolating positions."""
+    rows, columns = (side // PATCH for side in pictures[0].shape[:2])
+    tiles = np.reshape(pictures, (-1, rows, PATCH, columns, PATCH * 3)).transpose(0, 1, 3, 2, 4)
+    ys, xs = ((2 * np.arange(count, dtype=np.int64) + 1) * GRID // (2 * count) for count in (rows, columns))
+    return {
+        "tiles": tiles.reshape(len(pictures), rows * columns, -1),
+        "places": (GRID * ys[:, None] + xs).ravel(),
+    }
 
 
 @cache
@@ -71,9 +89,7 @@ class ImageEncoder:
         return self._batcher(pixels) if self.batch > 1 else self._encode_all([pixels], threads)[0]
 
     def _encode_all(self, pictures: list[Pixels], threads: int | None = None) -> list[Encoding]:
-        return list(
-            map(Encoding, *self._vision.run({"pixels": np.stack(pictures)}, threads, ["vector", "tokens"]))
-        )
+        return list(map(Encoding, *self._vision.run(graph_inputs(pictures), threads, ["vector", "tokens"])))
 
     def patch_vectors(self, encoding: Encoding) -> Floats:
         patches: Floats = self._patch.run({"tokens": encoding.tokens[:, -WIDTH:]}, threads=1)[0]

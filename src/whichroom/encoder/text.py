@@ -1,6 +1,7 @@
 """Words → vectors."""
 
 import hashlib
+import logging
 import threading
 from collections.abc import Sequence
 from functools import cache, partial
@@ -12,9 +13,11 @@ from whichroom.arrays import Floats, unit
 from whichroom.encoder import TEXT_TOKENS
 from whichroom.encoder.cache import cached
 from whichroom.encoder.runtime import open_session
-from whichroom.parallel import usable_cores
+from whichroom.parallel import ordered_map, usable_cores
 
+# One tower at a time: it takes over a gigabyte.
 _tower_lock = threading.Lock()
+log = logging.getLogger(__name__)
 
 
 class TextEncoder:
@@ -27,11 +30,12 @@ class TextEncoder:
         from whichroom.encoder.towers import text_graph
         from whichroom.encoder.weights import Weights, tokenizer_file
 
+        log.info("Loading the text tower for new words; what it makes is cached.")
         self._weights = Weights("text")
         self._tokenizer = Tokenizer.from_file(str(tokenizer_file()))
         self._tokenizer.enable_truncation(TEXT_TOKENS)
         graph = text_graph(Layers(self._weights))
-        self._session = open_session(graph.model.SerializeToString(), usable_cores())
+        self._session = open_session(graph.model.SerializeToString(), threads=1)
 
     def encode(self, text: str) -> Floats:
         ids = self._tokenizer.encode(text.lower()).ids
@@ -43,14 +47,18 @@ class TextEncoder:
 
 def encode_texts(texts: Sequence[str]) -> Floats:
     """A unit vector for each text. They are cached on disk, so the tower loads only for new words."""
-    tower = cache(TextEncoder)
+    tower, loading = cache(TextEncoder), threading.Lock()
 
     def write(text: str, target: Path) -> None:
-        target.write_bytes(tower().encode(text).astype("<f4").tobytes())
+        with loading:
+            encoder = tower()
+        target.write_bytes(encoder.encode(text).astype("<f4").tobytes())
+
+    def vector(text: str) -> Floats:
+        return np.fromfile(cached(f"words/{_key(text)}", partial(write, text)), "<f4")
 
     with _tower_lock:
-        paths = [cached(f"words/{_key(text)}", partial(write, text)) for text in texts]
-    return np.stack([np.fromfile(path, "<f4") for path in paths])
+        return np.stack(list(ordered_map(vector, texts, usable_cores())))
 
 
 def encode_groups(groups: Sequence[Sequence[str]]) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from whichroom.encoder import GRID, HEADS, PATCH, SIDE, TEXT_TOKENS, WIDTH
+from whichroom.encoder import HEADS, PATCH, TEXT_TOKENS, WIDTH
 from whichroom.encoder.graph import Graph
 from whichroom.encoder.layers import Affine, Layers
 
@@ -12,10 +12,9 @@ TAPS = (4, 7)
 
 
 def vision_graph(layers: Layers) -> Graph:
-    """`pixels` (pictures, 224, 224, RGB) → unit `vector`s, and `tokens` from three depths side by side."""
+    """`image.graph_inputs` → unit `vector`s, and `tokens` from three depths side by side."""
     graph = layers.graph
-    pixels = graph.input("pixels", np.uint8, ["pictures", SIDE, SIDE, 3])
-    blocks = layers.blocks(_embed_patches(layers, pixels))
+    blocks = layers.blocks(_embed_patches(layers))
     tokens = layers.norm(blocks[-1], layers.read("post_layernorm"))
     plain = Affine(np.ones(WIDTH, np.float32), np.zeros(WIDTH, np.float32))
     graph.output(
@@ -43,15 +42,13 @@ def text_graph(layers: Layers) -> Graph:
     return graph
 
 
-def _embed_patches(layers: Layers, pixels: str) -> str:
+def _embed_patches(layers: Layers) -> str:
     graph, weights = layers.graph, layers.weights
-    tiles = graph.op(
-        "Transpose", graph.reshape(pixels, -1, GRID, PATCH, GRID, PATCH * 3), perm=[0, 1, 3, 2, 4]
-    )
-    tiles = graph.op("Cast", graph.reshape(tiles, -1, GRID * GRID, PATCH * PATCH * 3), to=1)
+    tiles = graph.op("Cast", graph.input("tiles", np.uint8, ["pictures", "patches", PATCH * PATCH * 3]), to=1)
     kernel = weights["embeddings.patch_embedding.weight"].transpose(2, 3, 1, 0).reshape(-1, WIDTH)
-    bias = weights["embeddings.patch_embedding.bias"] + weights["embeddings.position_embedding.weight"]
-    return layers.exact_linear(graph.op("Sub", tiles, np.float32(127.5)), Affine(kernel / 127.5, bias))
+    biases = weights["embeddings.patch_embedding.bias"] + weights["embeddings.position_embedding.weight"]
+    product = graph.op("MatMul", graph.op("Sub", tiles, np.float32(127.5)), kernel / 127.5)
+    return graph.op("Add", product, graph.op("Gather", biases, graph.input("places", np.int64, ["patches"])))
 
 
 def _head_projections(layers: Layers) -> list[Affine]:

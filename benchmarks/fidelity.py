@@ -1,0 +1,26 @@
+"""What int8 and the presets give up against the float model."""
+
+from benchmarks.common import evaluated, percent, table
+from benchmarks.tracking import frames_of, tracked
+from tools.data import PHOTO_SETS, WALKS, float_encoder, scene_list
+from whichroom import Recognizer
+from whichroom.recognition.presets import PRESETS
+
+
+def rows():
+    for name in PHOTO_SETS:
+        pipeline = Recognizer(scenes=scene_list(name)).pipeline_at(None)
+        yield (
+            name,
+            *(percent(evaluated(pipeline, f"{name}/test", preset).top1) for preset in ("float", *PRESETS)),
+        )
+    for name, (environment, scene) in WALKS.items():
+        exact, ours = Recognizer(environment), Recognizer(environment)
+        exact.encoder = float_encoder()
+        runs = [tracked(recognizer, frames_of(name)) for recognizer in (exact, ours)]
+        reference, right = (percent(sum(track.scene == scene for track in run) / len(run)) for run in runs)
+        yield f"{name}, tracked", reference, *[right] * len(PRESETS)
+
+
+def report():
+    yield table(["", "float32", *(f"`{name}`" for name in PRESETS)], rows())
