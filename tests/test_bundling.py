@@ -3,10 +3,12 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from tools.data import ROOT, photos
 from whichroom import ModelError, Recognizer, bundle, teach
+from whichroom.encoder.image import graph_inputs
 
 
 def test_a_bundle_runs_with_no_network_and_no_cache(labelled, without_network, run, tmp_path):
@@ -53,3 +55,13 @@ def test_damage_and_mix_ups_are_named(tmp_path):
         file.write(b"damage")
     with pytest.raises(ModelError, match="checksum"):
         Recognizer(bundle=packed)
+
+
+def test_a_version_1_bundle_still_opens():
+    """Stored without its encoder, which would be 100 MB."""
+    recognizer = Recognizer(bundle=ROOT / "tests/stored/version-1.bundle", gps="1,2")
+    assert (
+        recognizer.scenes == ["kitchen", "tool crib", "blue", "red"]
+        and recognizer.parser.words[-1] == "headboard"
+    )
+    assert list(graph_inputs([np.zeros((32, 32, 3), np.uint8)])) == ["tiles", "places"]

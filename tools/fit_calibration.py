@@ -40,7 +40,7 @@ def trials():
 
 
 def fit_at(scale, all_trials):
-    """The best `unknown` rule at one temperature, and the Brier score of the confidences it gives."""
+    """The best `unknown` rule at one temperature, and the log loss of the probabilities it gives."""
     logits = [[scale * group.astype(float) for group in similarities] for similarities, _, _ in all_trials]
     totals = np.concatenate([[logsumexp(group) for group in groups] for groups in logits], axis=1)
     match, rival, elsewhere = totals
@@ -57,8 +57,8 @@ def fit_at(scale, all_trials):
     errors = []
     for groups, (_, column, _) in zip(logits, all_trials, strict=True):
         probabilities = hedge(softmax(groups[0]), calibration.presence(*groups))
-        errors.append((probabilities.max(axis=1) - (probabilities.argmax(axis=1) == column))[column >= 0])
-    return np.mean(np.concatenate(errors) ** 2), calibration
+        errors.append(-np.log(probabilities[np.arange(len(column)), column][column >= 0]))
+    return np.mean(np.concatenate(errors)), calibration
 
 
 def main():

@@ -150,7 +150,12 @@ def classify_on_ray(
     with tempfile.TemporaryDirectory() as folder:
         bundle(recognizer, Path(folder, "bundle"))
         packed = Path(folder, "bundle").read_bytes()
-    model = recognizer.model.weights.tobytes() if recognizer.model else None
+    taught = recognizer.model
+    model = taught and (
+        taught.head,
+        taught.weights.tobytes(),
+        taught.network and hashlib.sha256(taught.network.graph).digest(),
+    )
     settings = (
         recognizer.candidates.scenes,
         model,
@@ -158,6 +163,7 @@ def classify_on_ray(
         recognizer.setup.rerank,
         request,
         choices["gps"],
+        choices["preset"],
     )
     job = hashlib.sha256(repr(settings).encode()).hexdigest()
     try:

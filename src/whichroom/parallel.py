@@ -71,14 +71,16 @@ class Batcher(Generic[Item, Outcome]):
         return own.result()
 
 
-def ordered_map(work: Callable[[Item], Outcome], items: Iterable[Item], workers: int) -> Iterator[Outcome]:
-    """Like `map`, reading only a few items ahead, so an endless stream takes bounded memory."""
+def ordered_map(
+    work: Callable[[Item], Outcome], items: Iterable[Item], workers: int, ahead: int = 2
+) -> Iterator[Outcome]:
+    """Like `map`. It reads only `ahead` items a worker early, so an endless stream takes bounded memory."""
     pending: deque[Future[Outcome]] = deque()
     pool = ThreadPoolExecutor(workers, thread_name_prefix="whichroom")
     try:
         for item in items:
             pending.append(pool.submit(work, item))
-            while pending and (len(pending) > 2 * workers or pending[0].done()):
+            while pending and (len(pending) > ahead * workers or pending[0].done()):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

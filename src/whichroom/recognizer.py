@@ -120,7 +120,7 @@ class Recognizer:
         self._use(
             replace(setup, words={**setup.words, **added}, rerank=setup.rerank if rerank is None else rerank)
         )
-        self._fix = self._checked_fix(gps)
+        self._fix = self.checked_fix(gps)
         chosen = choose_device(device)
         self.encoder = (
             ImageEncoder(graphs=setup.graphs) if setup.graphs and chosen is CPU else shared_encoder(chosen)
@@ -167,7 +167,7 @@ class Recognizer:
     ) -> Result:
         """Raises `PictureError` if the picture cannot be read. `bgr` is for OpenCV's arrays."""
         request = Request(top, objects, field_of_view).checked()
-        return self.recognise(self.read(picture, bgr), request, self._checked_fix(gps))
+        return self.recognise(self.read(picture, bgr), request, self.checked_fix(gps))
 
     def classify_many(
         self,
@@ -180,7 +180,8 @@ class Recognizer:
     ) -> Iterator[Result | Failure]:
         """Classify pictures and folders on every core, in order, in bounded memory."""
         work = partial(self.attempt, request=Request(top, objects, field_of_view).checked())
-        return ordered_map(work, pending_photos(pictures, bgr), self.encoder.workers)
+        # A doubtful photo takes three times as long, and the other cores must not run dry meanwhile.
+        return ordered_map(work, pending_photos(pictures, bgr), self.encoder.workers, ahead=6)
 
     # The steps of `classify`, for the other front ends.
 
@@ -250,7 +251,7 @@ class Recognizer:
         rounded = tuple((environment, round(weight, 1)) for environment, weight in odds.items())
         return self._site_pipeline(rounded) if odds else self._default
 
-    def _checked_fix(self, gps: FixChoice | None) -> Fix | None:
+    def checked_fix(self, gps: FixChoice | None) -> Fix | None:
         if gps is None:
             return None
         if self.setup.sites is None:

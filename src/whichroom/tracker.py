@@ -19,7 +19,7 @@ from whichroom.sources.frames import Frame, Position
 from whichroom.sources.opening import Source, open_source
 from whichroom.sources.photos import Photo, Picture
 from whichroom.taxonomy.choices import EnvironmentChoice
-from whichroom.taxonomy.position import Fix, FixChoice, choose_fix
+from whichroom.taxonomy.position import Fix, FixChoice
 from whichroom.tracking.gate import Gate
 from whichroom.tracking.room_filter import LONGEST_STEP, RoomFilter
 from whichroom.tracking.track import Track
@@ -75,7 +75,7 @@ class Tracker:
             clock.monotonic() if time is None else time,
             lambda: self._recognizer.read(picture, bgr).image,
             None if position is None else Position(*position),  # type: ignore[arg-type]
-            None if gps is None else choose_fix(gps),
+            self._recognizer.checked_fix(gps),
         )
         return self.step(frame)
 

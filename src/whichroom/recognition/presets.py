@@ -23,7 +23,7 @@ class Preset(NamedTuple):
         )
 
 
-PRESETS = {"fast": Preset(0), "balanced": Preset(0.8, (0.15, 0.6)), "accurate": Preset(math.inf)}
+PRESETS = {"fast": Preset(0), "balanced": Preset(0.77, (0.15, 0.6)), "accurate": Preset(math.inf)}
 DEFAULT_PRESET = "balanced"
 
 
