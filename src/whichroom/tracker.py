@@ -111,11 +111,14 @@ class Tracker:
         step = step._replace(image=self._gate.admit(frame))
         return self._fuse(step, self._encode(step.image))
 
-    def follow(self, source: Source) -> Generator[tuple[Frame, Track], None, None]:
-        """A recording is encoded ahead on every core; the answers are the same as from `step`."""
+    def follow(self, source: Source, *, pictures: bool = False) -> Generator[tuple[Frame, Track], None, None]:
+        """A recording is encoded ahead on every core; the answers are the same as from `step`.
+
+        The frames come back blank unless `pictures` is set, as holding 4K frames takes a gigabyte.
+        """
         if source.live:
             self.warm_up()
-        runs = self._runs(source)
+        runs = self._runs(source, pictures)
         if source.live:
             encoded: Iterator[tuple[list[_Step], View | None]] = map(self._encode_run, runs)
         else:
@@ -126,11 +129,11 @@ class Tracker:
         finally:
             runs.close()
 
-    def _runs(self, source: Source) -> Generator[list[_Step], None, None]:
+    def _runs(self, source: Source, pictures: bool) -> Generator[list[_Step], None, None]:
         """Runs of frames that end at one to encode."""
         run, read, unreadable = [], False, None
         for frame in source.frames:
-            run.append(self._plan(frame))
+            run.append(self._plan(frame if pictures else replace(frame, read=Image.Image)))
             try:
                 run[-1] = run[-1]._replace(image=self._gate.admit(frame))
             except PictureError as error:

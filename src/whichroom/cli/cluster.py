@@ -27,7 +27,7 @@ def command(
     address: str | None,
 ) -> None:
     """Classify a large collection on Ray, into Parquet. A rerun skips finished photos."""
-    from whichroom.cluster import classify_on_ray
+    from whichroom.cluster.job import classify_on_ray
 
     choices = {name: click.get_current_context().params[name] for name in ("gps", "device", "preset")}
     tally = classify_on_ray(

@@ -53,7 +53,7 @@ def command(
             check_distinct(video, source)
             annotate = stack.enter_context(annotated_video(video))
         opened = open_source(source, fps=fps, topic=topic, poses=poses)
-        for frame, track in followed(recognizer, opened):
+        for frame, track in followed(recognizer, opened, pictures=bool(video)):
             is_news = stays.current is None or stays.current.scene != track.scene
             if ended := stays.add(track):
                 finish(ended)
@@ -71,9 +71,9 @@ def command(
         draw_timeline(kept, timeline)
 
 
-def followed(recognizer: Recognizer, source: Source) -> Iterator[tuple[Frame, Track]]:
+def followed(recognizer: Recognizer, source: Source, pictures: bool = False) -> Iterator[tuple[Frame, Track]]:
     """Stopping is the normal end of a live source, so outputs are completed and a robot is unsubscribed."""
-    pairs = Tracker(recognizer).follow(source)
+    pairs = Tracker(recognizer).follow(source, pictures=pictures)
     if not source.live:
         yield from progress_bar(pairs)
         return

@@ -1,0 +1,73 @@
+"""What runs on each core of the cluster."""
+
+import hashlib
+import os
+import secrets
+import tempfile
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet
+import ray
+import ray.data
+
+from whichroom.cluster.store import Store, name_of
+from whichroom.errors import PictureError
+from whichroom.parallel import ordered_map
+from whichroom.recognizer import Recognizer, Request
+from whichroom.sources.photos import MAX_BYTES, Photo, read_photo
+from whichroom.sources.streams import Pending
+
+_BOXED = [("score", pa.float32()), ("box", pa.list_(pa.float32()))]
+SCHEMA = pa.schema(
+    [
+        *((name, pa.string()) for name in ("source", "scene", "environment", "alternative", "error")),
+        ("confidence", pa.float32()),
+        ("top", pa.list_(pa.struct([("scene", pa.string()), ("probability", pa.float32())]))),
+        ("objects", pa.list_(pa.struct([("name", pa.string()), *_BOXED]))),
+        ("doors", pa.list_(pa.struct([*_BOXED, ("bearing", pa.float32())]))),
+    ]
+)
+
+
+class Worker:
+    """Writes each part under a name made from its paths, so a retried task replaces its own work."""
+
+    def __init__(
+        self, packed: Any, choices: dict[str, Any], request: Request, source: Store, output: Store, job: str
+    ) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "bundle").write_bytes(ray.get(packed[0]))
+            self._recognizer = Recognizer(bundle=Path(folder, "bundle"), **choices)
+        self._request, self._source, self._output, self._job = request, source, output, job
+
+    def __call__(self, row: dict[str, Any]) -> dict[str, int]:
+        paths = row["paths"].split(b"\0")
+        pending = (
+            Pending(name_of(self._source, path), partial(self._read, os.fsdecode(path))) for path in paths
+        )
+        # Two at once, so that fetching overlaps encoding.
+        workers = max(self._recognizer.encoder.batch, 2 if self._source.scheme else 1)
+        records = [
+            each.to_dict()
+            for each in ordered_map(
+                partial(self._recognizer.attempt, request=self._request), pending, workers
+            )
+        ]
+        files, root, _ = self._output
+        hidden = f"{root}/.{secrets.token_hex(8)}.partial"
+        table = pa.Table.from_pylist(records, SCHEMA.with_metadata({"whichroom": self._job}))
+        pyarrow.parquet.write_table(table, hidden, filesystem=files)
+        files.move(hidden, f"{root}/part-{hashlib.sha256(row['paths']).hexdigest()[:24]}.parquet")
+        return {"rows": len(records), "failed": sum("error" in record for record in records)}
+
+    def _read(self, path: str) -> Photo:
+        if not self._source.scheme:
+            return read_photo(path)
+        try:
+            with self._source.files.open_input_file(path) as file:
+                return read_photo(file.read(min(file.size(), MAX_BYTES + 1)))
+        except OSError as error:
+            raise PictureError(str(error)) from error
