@@ -8,8 +8,8 @@ from PIL import Image
 from whichroom.arrays import Floats
 from whichroom.sources.frames import Frame
 
-# Just under 0.4 s, so that rounding never costs a frame at 5, 10 or 30 frames a second.
-INTERVAL = 0.39
+# Just under 0.5 s, so that rounding never costs a frame at 2, 10 or 30 frames a second.
+INTERVAL = 0.49
 THUMBNAIL = (24, 18)
 # In grey levels: the mean change that is more than noise.
 STILL = 2.5

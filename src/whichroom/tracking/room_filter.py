@@ -101,8 +101,8 @@ class RoomFilter:
         if self._room is None:
             return UNKNOWN, float(1 - self._belief[:-1].max())
         # The belief takes views to be independent, but a room that misleads once misleads again. So the
-        # confidence is that of the typical recent view, raised a little for having several.
-        ceiling = 1 - (1 - min(self._support[self._room], 0.99)) ** (min(self._distinct, 8) ** 0.3)
+        # confidence is that of the typical recent view, raised for having several.
+        ceiling = 1 - (1 - min(self._support[self._room], 0.99)) ** (min(self._distinct, 12) ** 0.45)
         return self.states[self._room], float(min(self._belief[self._room], ceiling))
 
     def ranking(self) -> list[tuple[str, float]]:
