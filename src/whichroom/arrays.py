@@ -23,7 +23,7 @@ def unit(vectors: Floats) -> Floats:
     return scaled
 
 
-# SciPy has the next three, but would add 110 MB to the install and a fifth to the start-up time.
+# SciPy has the next three, but would add 110 MB to the install.
 def logsumexp(values: Floats, axis: int = -1) -> Floats:
     total: Floats = np.logaddexp.reduce(values, axis=axis)
     return total

@@ -82,7 +82,7 @@ def open_header(file: IO[bytes]) -> Image.Image:
 
 @cache
 def _all_formats() -> list[str]:
-    """Loading every plug-in takes a tenth of the start-up time, so it waits until one is needed."""
+    """Loading every plug-in slows start-up, so it waits until one is needed."""
     import pillow_heif
 
     pillow_heif.register_heif_opener()
