@@ -6,17 +6,33 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ContextDecorator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Generic, TypeVar
 
+import loky
 from threadpoolctl import ThreadpoolController
+
+from whichroom.errors import UsageError
+
+MAX_THREADS = 1024
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """`WHICHROOM_THREADS`, else the cores that this process's affinity and its container's quota allow."""
+    chosen = os.environ.get("WHICHROOM_THREADS", "").strip()
+    if not chosen:
+        return _allowed_cores()
+    if not chosen.isdecimal() or not 1 <= int(chosen) <= MAX_THREADS:
+        raise UsageError(f"WHICHROOM_THREADS must be a number from 1 to {MAX_THREADS}, not {chosen!r}")
+    return int(chosen)
+
+
+@cache
+def _allowed_cores() -> int:
+    return int(loky.cpu_count())
 
 
 class _OneBlasThread(ContextDecorator):

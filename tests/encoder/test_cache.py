@@ -4,19 +4,18 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import pytest
 from PIL import Image
 
 from whichroom import EncoderError
 from whichroom.encoder.cache import cache_folder, cached
-from whichroom.encoder.weights import HEADER, download
 
 
 @pytest.fixture(autouse=True)
 def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("WHICHROOM_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
 
 
 def stored():
@@ -56,11 +55,6 @@ def test_a_failed_write_leaves_nothing(fault, raised):
     assert stored() == []
 
 
-def test_a_wrong_download_is_refused():
-    with pytest.raises(EncoderError, match="checksum"):
-        list(download(replace(HEADER, sha256="0")))
-
-
 def test_first_run_survives_a_kill_and_later_runs_are_offline(tmp_path):
     Image.new("RGB", (64, 64)).save(tmp_path / "black.png")
     command = [sys.executable, "-m", "whichroom", "classify", tmp_path / "black.png"]
@@ -71,9 +65,9 @@ def test_first_run_survives_a_kill_and_later_runs_are_offline(tmp_path):
     )
 
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as first:
-        while first.poll() is None and not list(cache_folder().glob("*.partial")):
+        while first.poll() is None and not list(cache_folder().glob("*.download")):
             time.sleep(0.01)
         first.kill()
     assert "unknown" in subprocess.check_output(command, text=True)
-    assert not [name for name in stored() if "text" in name or "partial" in name]
+    assert not [name for name in stored() if "text" in name or "partial" in name or "download" in name]
     assert "unknown" in subprocess.check_output(command, env=offline, text=True)

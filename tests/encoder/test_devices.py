@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from whichroom.encoder.devices import CPU, DEVICES
+from whichroom import EncoderError, UsageError
+from whichroom.encoder.devices import CPU, CUDA, DEVICES, TENSORRT
 from whichroom.encoder.image import ImageEncoder, shared_encoder, to_pixels
-from whichroom.encoder.runtime import load_runtime
+from whichroom.encoder.runtime import load_runtime, open_session
 from whichroom.parallel import Batcher
 
 
@@ -48,3 +49,38 @@ def test_waiting_calls_share_a_batch_and_its_error():
     assert max(sizes) == 4
     with pytest.raises(TypeError):
         batcher(None)
+
+
+def test_tensorrt_is_opened_with_a_cache_and_cuda_and_no_fallback(monkeypatch, capsys, tmp_path):
+    """No GPU is at hand, so this checks only what ONNX Runtime is asked for."""
+    monkeypatch.setenv("WHICHROOM_CACHE", str(tmp_path))
+    runtime, asked = load_runtime(CPU), {}
+
+    def fail(graph, options, providers, **more):
+        asked.update(dict(providers), **more)
+        raise RuntimeError("no driver")
+
+    monkeypatch.setattr(runtime, "get_available_providers", lambda: [TENSORRT])
+    monkeypatch.setattr(runtime, "preload_dlls", lambda: print("preloaded"))
+    monkeypatch.setattr(runtime, "InferenceSession", fail)
+    with pytest.raises(EncoderError, match="no driver"):
+        open_session(b"graph", 1, DEVICES["tensorrt"])
+    assert list(asked) == [TENSORRT, CUDA, "enable_fallback"] and not asked["enable_fallback"]
+    assert asked[TENSORRT]["trt_engine_cache_path"].startswith(str(tmp_path))
+    assert capsys.readouterr() == ("", "preloaded\n")
+
+
+def test_an_accelerators_graph_travels_with_the_others(monkeypatch, tmp_path):
+    device = replace(DEVICES["cuda"], provider=CPU.provider)
+    graphs = ImageEncoder(device).export()
+    monkeypatch.setenv("WHICHROOM_CACHE", str(tmp_path))
+    assert ImageEncoder(device, graphs).encode(np.zeros((224, 224, 3), np.uint8)).vector.shape == (768,)
+    assert graphs.keys() == {"vision", "patch", "vision-float16"} and not list(tmp_path.iterdir())
+
+
+def test_the_thread_count_can_be_set(monkeypatch):
+    monkeypatch.setenv("WHICHROOM_THREADS", "1")
+    assert ImageEncoder().workers == 1
+    monkeypatch.setenv("WHICHROOM_THREADS", "many")
+    with pytest.raises(UsageError, match="WHICHROOM_THREADS"):
+        ImageEncoder()

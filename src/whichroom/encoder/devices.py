@@ -6,6 +6,8 @@ from whichroom.encoder import GRID, PATCH
 from whichroom.errors import UsageError
 
 GPU_BATCH = 32
+CUDA = "CUDAExecutionProvider"
+TENSORRT = "TensorrtExecutionProvider"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +32,9 @@ _PROFILE = {
 }
 DEVICES = {
     "cpu": CPU,
-    "cuda": Device("CUDAExecutionProvider", "onnxruntime-gpu", "float16", GPU_BATCH),
+    "cuda": Device(CUDA, "onnxruntime-gpu", "float16", GPU_BATCH),
     "tensorrt": Device(
-        "TensorrtExecutionProvider",
+        TENSORRT,
         "onnxruntime-gpu",
         "float16",
         GPU_BATCH,

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -64,6 +64,10 @@ def graph_file(part: Part = "vision", precision: str = "int8") -> Path:
     return cached(f"{part}-{precision}-{recipe_id()}.onnx", build)
 
 
+def _graph_name(part: str, precision: str) -> str:
+    return part if precision == CPU.precision else f"{part}-{precision}"
+
+
 class Encoding(NamedTuple):
     vector: Floats
     tokens: Floats
@@ -79,11 +83,27 @@ class ImageEncoder:
         self.batch = device.batch
         self.workers = usable_cores() if device.batch == 1 else 2 * device.batch
         """How many threads should call at once, for the most pictures a second."""
-        self._vision = Sessions(
-            lambda: graphs["vision"] if graphs else graph_file("vision", device.precision), device
-        )
-        self._patch = Sessions(lambda: graphs["patch"] if graphs else graph_file("patch"))
+        self._graphs = graphs or {}
+        self._vision = Sessions(partial(self._graph, "vision", device.precision), device)
+        self._patch = Sessions(partial(self._graph, "patch", CPU.precision))
+        self._precision = device.precision
         self._batcher = Batcher(self._encode_all, device.batch)
+
+    def export(self) -> dict[str, bytes]:
+        """The graphs by name, as `graphs` takes them: the CPU's, and this device's."""
+        graphs = {}
+        wanted: set[tuple[Part, str]] = {
+            ("vision", CPU.precision),
+            ("patch", CPU.precision),
+            ("vision", self._precision),
+        }
+        for part, precision in wanted:
+            graph = self._graph(part, precision)
+            graphs[_graph_name(part, precision)] = graph if isinstance(graph, bytes) else graph.read_bytes()
+        return graphs
+
+    def _graph(self, part: Part, precision: str) -> Path | bytes:
+        return self._graphs.get(_graph_name(part, precision)) or graph_file(part, precision)
 
     def encode(self, pixels: Pixels, threads: int | None = None) -> Encoding:
         return self._batcher(pixels) if self.batch > 1 else self._encode_all([pixels], threads)[0]

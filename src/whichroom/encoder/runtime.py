@@ -1,12 +1,16 @@
 """Open a graph in ONNX Runtime."""
 
 import os
+import sys
 import threading
+import zlib
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from whichroom.encoder.devices import CPU, Device
+from whichroom.encoder.cache import cache_folder
+from whichroom.encoder.devices import CPU, CUDA, TENSORRT, Device
 from whichroom.errors import EncoderError, UsageError
 from whichroom.parallel import usable_cores
 
@@ -29,14 +33,38 @@ def open_session(graph: Path | bytes, threads: int, device: Device = CPU) -> Any
     options.intra_op_num_threads = threads
     # Spinning workers would burn a robot's cores between frames.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    session = onnxruntime.InferenceSession(graph, options, [(device.provider, device.options)])
-    # Left alone, ONNX Runtime falls back to the CPU, both now and on a later error.
-    session.disable_fallback()
+    if device is CPU:
+        return onnxruntime.InferenceSession(graph, options, [CPU.provider], enable_fallback=False)
+    return _open_on_accelerator(onnxruntime, graph, options, device)
+
+
+def _open_on_accelerator(onnxruntime: Any, graph: Path | bytes, options: Any, device: Device) -> Any:
+    providers = [(device.provider, device.options)]
+    if device.provider == TENSORRT:
+        # An engine takes minutes to build. What TensorRT cannot run goes to CUDA, not to the CPU.
+        engines = {"trt_engine_cache_enable": "True", "trt_engine_cache_path": str(_engine_folder(graph))}
+        providers = [(TENSORRT, device.options | engines), (CUDA, {})]
+    if device.provider in (CUDA, TENSORRT):
+        # This finds the CUDA libraries that pip installed. It prints, and results go to standard output.
+        with redirect_stdout(sys.stderr):
+            onnxruntime.preload_dlls()
+    problem = f"{device.provider} is installed but could not start; check the device and its drivers"
+    try:
+        # Left alone, ONNX Runtime falls back to the CPU, both now and on a later error.
+        session = onnxruntime.InferenceSession(graph, options, providers, enable_fallback=False)
+    except Exception as error:  # Its errors share no base class.
+        raise EncoderError(f"{problem} ({error})") from error
     if session.get_providers()[0] != device.provider:
-        raise EncoderError(
-            f"{device.provider} is installed but could not start; check the device and its drivers"
-        )
+        raise EncoderError(problem)
     return session
+
+
+def _engine_folder(graph: Path | bytes) -> Path:
+    """One for each graph, as TensorRT does not notice when the weights change."""
+    content = graph if isinstance(graph, bytes) else graph.read_bytes()
+    folder = cache_folder() / "tensorrt" / f"{zlib.crc32(content):08x}"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
 
 
 class Sessions:

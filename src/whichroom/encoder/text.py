@@ -15,8 +15,9 @@ from whichroom.encoder.cache import cached
 from whichroom.encoder.runtime import open_session
 from whichroom.parallel import ordered_map, usable_cores
 
-# One tower at a time: it takes over a gigabyte.
-_tower_lock = threading.Lock()
+PADDING_TOKEN, END_TOKEN = 0, 1
+
+_loading = threading.Lock()
 log = logging.getLogger(__name__)
 
 
@@ -32,33 +33,44 @@ class TextEncoder:
 
         log.info("Loading the text tower for new words; what it makes is cached.")
         self._weights = Weights("text")
-        self._tokenizer = Tokenizer.from_file(str(tokenizer_file()))
-        self._tokenizer.enable_truncation(TEXT_TOKENS)
+        tokenizer = Tokenizer.from_file(str(tokenizer_file()))
+        # From release 1.0, a tokenizer has to be compiled before use.
+        self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
         graph = text_graph(Layers(self._weights))
         self._session = open_session(graph.model.SerializeToString(), threads=1)
 
+    def token_ids(self, text: str) -> list[int]:
+        """Exactly as many as the tower was trained on: it reads its answer off the last one."""
+        encoded = self._tokenizer.encode(text.lower(), add_special_tokens=False).ids
+        words = [token for token in encoded if token != PADDING_TOKEN][: TEXT_TOKENS - 1]
+        return [*words, END_TOKEN] + [PADDING_TOKEN] * (TEXT_TOKENS - 1 - len(words))
+
     def encode(self, text: str) -> Floats:
-        ids = self._tokenizer.encode(text.lower()).ids
+        ids = self.token_ids(text)
         rows = {token: self._weights.row("embeddings.token_embedding.weight", token) for token in set(ids)}
         tokens = np.stack([rows[token] for token in ids])
         vector: Floats = self._session.run(None, {"tokens": tokens[None]})[0][0]
         return vector
 
 
+# Building the tower takes seconds, so a program that has needed it once keeps it.
+_tower = cache(TextEncoder)
+
+
 def encode_texts(texts: Sequence[str]) -> Floats:
     """A unit vector for each text. They are cached on disk, so the tower loads only for new words."""
-    tower, loading = cache(TextEncoder), threading.Lock()
+    # A name that was not valid UTF-8 on the command line is not text that a tokenizer takes.
+    texts = [text.encode(errors="replace").decode() for text in texts]
 
     def write(text: str, target: Path) -> None:
-        with loading:
-            encoder = tower()
+        with _loading:
+            encoder = _tower()
         target.write_bytes(encoder.encode(text).astype("<f4").tobytes())
 
     def vector(text: str) -> Floats:
         return np.fromfile(cached(f"words/{_key(text)}", partial(write, text)), "<f4")
 
-    with _tower_lock:
-        return np.stack(list(ordered_map(vector, texts, usable_cores())))
+    return np.stack(list(ordered_map(vector, texts, usable_cores())))
 
 
 def encode_groups(groups: Sequence[Sequence[str]]) -> Floats:

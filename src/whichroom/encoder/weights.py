@@ -1,31 +1,18 @@
 """Fetch and verify only the part of the published checkpoint that a job needs."""
 
-import hashlib
 import json
 import struct
-from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal, TypeAlias
 
 from safetensors import safe_open
 
 from whichroom.arrays import Floats
-from whichroom.encoder import REPOSITORY, REVISION
 from whichroom.encoder.cache import cached
-from whichroom.errors import EncoderError
+from whichroom.encoder.download import Span, download
 
 Tower: TypeAlias = Literal["vision", "text"]
-
-
-@dataclass(frozen=True)
-class Span:
-    """A run of bytes in one file of the pinned revision."""
-
-    file: str
-    start: int
-    size: int
-    sha256: str
 
 
 HEADER = Span(
@@ -68,46 +55,19 @@ class Weights:
 
 
 def tokenizer_file() -> Path:
-    return cached("tokenizer.json", lambda target: target.write_bytes(b"".join(download(TOKENIZER))))
+    return cached("tokenizer.json", partial(download, TOKENIZER))
 
 
 def _download_tower(tower: Tower, target: Path) -> None:
     """Write the tower's bytes under a header that lists them alone: a valid safetensors file."""
     span = TOWERS[tower]
     shift = span.start - HEADER.size
+    whole_header = cached("header", partial(download, HEADER)).read_bytes()
     tensors = {
         name: {**entry, "data_offsets": [offset - shift for offset in entry["data_offsets"]]}
-        for name, entry in json.loads(b"".join(download(HEADER))[8:]).items()
+        for name, entry in json.loads(whole_header[8:]).items()
         if name.startswith(f"{tower}_model.")
     }
     header = json.dumps(tensors).encode()
     header += b" " * (-len(header) % 8)
-    with target.open("wb") as file:
-        file.write(struct.pack("<Q", len(header)) + header)
-        file.writelines(download(span))
-
-
-def download(span: Span) -> Iterator[bytes]:
-    """Yield the span's bytes, and raise at the end unless they match its checksum."""
-    from huggingface_hub import get_session, hf_hub_url
-    from huggingface_hub.constants import HF_HUB_DOWNLOAD_TIMEOUT
-    from tqdm import tqdm
-
-    url = hf_hub_url(REPOSITORY, span.file, revision=REVISION)
-    headers = {"Range": f"bytes={span.start}-{span.start + span.size - 1}", "Accept-Encoding": "identity"}
-    digest = hashlib.sha256()
-    try:
-        with get_session().stream("GET", url, headers=headers, timeout=HF_HUB_DOWNLOAD_TIMEOUT) as response:
-            response.raise_for_status()
-            small = span.size < 1 << 20
-            with tqdm(
-                desc=f"Downloading {REPOSITORY}", total=span.size, unit="B", unit_scale=True, disable=small
-            ) as bar:
-                for chunk in response.iter_bytes(1 << 20):
-                    digest.update(chunk)
-                    bar.update(len(chunk))
-                    yield chunk
-    except Exception as error:  # The hub's HTTP library, and so its error types, vary by release.
-        raise EncoderError(f"cannot download {url}: {error}") from error
-    if digest.hexdigest() != span.sha256:
-        raise EncoderError(f"the download of {url} does not match its pinned checksum; nothing was kept")
+    download(span, target, prefix=struct.pack("<Q", len(header)) + header)
