@@ -16,7 +16,7 @@ def rows():
         )
     for name, (environment, scene) in WALKS.items():
         exact, ours = Recognizer(environment), Recognizer(environment)
-        exact.encoder = float_encoder()
+        exact.viewer.encoder = float_encoder()
         runs = [tracked(recognizer, frames_of(name)) for recognizer in (exact, ours)]
         reference, right = (percent(sum(track.scene == scene for track in run) / len(run)) for run in runs)
         yield f"{name}, tracked", reference, *[right] * len(PRESETS)

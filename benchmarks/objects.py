@@ -67,7 +67,7 @@ def cost():
 
 def with_and_without(recognizer, pictures, truth):
     views = ordered_map(
-        lambda each: recognizer.look(recognizer.read(each).image, parse=True, threads=1),
+        lambda each: recognizer.viewer.look(recognizer.read(each).image, parse=True, threads=1),
         pictures,
         usable_cores(),
     )

@@ -15,6 +15,29 @@ from whichroom.cli import main
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
+# These need an extra, a browser or a reference library, or make their own install.
+NOT_IN_A_BARE_INSTALL = (
+    "test_cluster",
+    "test_finetune",
+    "test_towers",
+    "test_node",
+    "test_page",
+    "test_install",
+)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--bare", action="store_true", help="Only the default install is present. See .ci/bare.")
+
+
+def pytest_ignore_collect(collection_path, config):
+    return (config.getoption("bare") and collection_path.stem in NOT_IN_A_BARE_INSTALL) or None
+
+
+@pytest.fixture(scope="session")
+def bare(request):
+    return request.config.getoption("bare")
+
 
 @pytest.fixture(scope="session")
 def require():

@@ -1,16 +1,23 @@
-"""Small videos and bags for tests."""
+"""Small videos, bags and cameras for tests."""
 
 import io
+import threading
+import time as clock
+from contextlib import contextmanager, suppress
 from fractions import Fraction
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import av
 import numpy as np
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
+START = 1_700_000_000
+NO_TURN, QUARTER_TURN = (0, 0, 0, 1), (0, 0, 0.5**0.5, 0.5**0.5)
+
 
 def write_video(path, images, times, rotation=0, **options):
-    with av.open(str(path), "w", **options) as container:
+    with av.open(f"file:{path}", "w", **options) as container:
         stream = container.add_stream("libx264", rate=30, options={"preset": "ultrafast", "g": "5"})
         stream.width, stream.height = images[0].size
         stream.codec_context.time_base = Fraction(1, 1000)
@@ -24,74 +31,129 @@ def write_video(path, images, times, rotation=0, **options):
     return path
 
 
-def jpeg(image):
-    image.save(file := io.BytesIO(), "JPEG")
+def jpeg(image, **options):
+    image.save(file := io.BytesIO(), "JPEG", **options)
     return file.getvalue()
 
 
-def write_bag(path, images, kind, cameras=("/camera",), motion="odometry"):
-    """Two frames a second, moving along x at 1 m/s. `kind` is ros1, SQLITE3 or MCAP."""
-    ros1 = kind == "ros1"
-    store = get_typestore(Stores.ROS1_NOETIC if ros1 else Stores.ROS2_HUMBLE)
-    store.register(
-        get_types_from_msg("geometry_msgs/TransformStamped[] transforms", "tf2_msgs/msg/TFMessage")
-    )
+@contextmanager
+def http_camera(pictures):
+    """A Motion JPEG camera on loopback, with a password. Each connection shows `pictures()`, 20 a second."""
 
-    def make(name, *fields):
-        return store.types[name.replace("/", "/msg/")](*fields)
+    class Camera(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(403 if "wrong" in self.path else 200)
+            self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
+            self.end_headers()
+            with suppress(ConnectionError):
+                for data in map(jpeg, pictures()):
+                    head = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n" % len(data)
+                    self.wfile.write(head + data + b"\r\n")
+                    clock.sleep(0.05)
 
-    def header(time, frame):
-        return make(
-            "std_msgs/Header",
-            *[0] * ros1,
-            make("builtin_interfaces/Time", int(time), int(time % 1 * 1e9)),
-            frame,
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Camera) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://user:secret@127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()
+
+
+class Recorder:
+    """Collects messages for a bag. `kind` is ros1, SQLITE3 or MCAP. Times count from START."""
+
+    def __init__(self, kind):
+        self.kind = kind
+        self.is_ros1 = kind == "ros1"
+        self.store = get_typestore(Stores.ROS1_NOETIC if self.is_ros1 else Stores.ROS2_HUMBLE)
+        self.define("tf2_msgs/TFMessage", "geometry_msgs/TransformStamped[] transforms")
+        self.records = []
+
+    def define(self, name, *fields):
+        self.store.register(get_types_from_msg("\n".join(fields), name.replace("/", "/msg/")))
+
+    def make(self, name, *fields):
+        return self.store.types[name.replace("/", "/msg/")](*fields)
+
+    def header(self, time, frame):
+        stamp = self.make("builtin_interfaces/Time", int(START + time), int(time % 1 * 1e9))
+        return self.make("std_msgs/Header", *[0] * self.is_ros1, stamp, frame)
+
+    def add(self, topic, time, message, change=bytes):
+        """`change` alters the message's bytes."""
+        serialise = self.store.serialize_ros1 if self.is_ros1 else self.store.serialize_cdr
+        data = change(bytes(serialise(message, message.__msgtype__)))
+        self.records.append(
+            (topic, message.__msgtype__, round((START + time) * 1e9) + 1000 * len(self.records), data)
         )
 
-    def link(time, parent, child, x, turn=(0, 0, 0, 1)):
-        transform = make(
-            "geometry_msgs/Transform",
-            make("geometry_msgs/Vector3", x, 0, 0),
-            make("geometry_msgs/Quaternion", *turn),
-        )
-        return make(
-            "tf2_msgs/TFMessage",
-            [make("geometry_msgs/TransformStamped", header(time, parent), child, transform)],
-        )
+    def image(self, topic, time, image, frame="camera", stamp=None, encoding="rgb8", data=None, **options):
+        data = np.frombuffer(image.tobytes() if data is None else data, np.uint8)
+        fields = image.height, image.width, encoding, 0, len(data) // image.height, data
+        header = self.header(time if stamp is None else stamp, frame)
+        self.add(topic, time, self.make("sensor_msgs/Image", header, *fields), **options)
 
-    def messages(time, x, image):
-        if motion == "odometry":
-            pose = make(
-                "geometry_msgs/Pose",
-                make("geometry_msgs/Point", x, 0, 0),
-                make("geometry_msgs/Quaternion", 0, 0, 0, 1),
-            )
-            twist = make("geometry_msgs/Twist", *[make("geometry_msgs/Vector3", 0, 0, 0)] * 2)
-            parts = [
-                make(f"geometry_msgs/{name}WithCovariance", part, np.zeros(36))
-                for name, part in (("Pose", pose), ("Twist", twist))
-            ]
-            yield "/odom", make("nav_msgs/Odometry", header(time, "odom"), "base_link", *parts)
-        elif motion == "tf":
-            yield "/tf_static", link(time, "map", "odom", 5, turn=(0, 0, 0.5**0.5, 0.5**0.5))
-            yield "/tf", link(time, "odom", "base_link", x)
-        for camera in cameras:
-            fields = image.height, image.width, "rgb8", 0, image.width * 3, np.asarray(image).ravel()
-            yield camera, make("sensor_msgs/Image", header(time, "camera"), *fields)
+    def compressed(self, topic, time, data, format="jpeg"):
+        fields = self.header(time, "camera"), format, np.frombuffer(data, np.uint8)
+        self.add(topic, time, self.make("sensor_msgs/CompressedImage", *fields))
 
-    writer = (
-        rosbag1.Writer(path)
-        if ros1
-        else rosbag2.Writer(path, version=8, storage_plugin=rosbag2.StoragePlugin[kind])
-    )
-    serialise, connections = store.serialize_ros1 if ros1 else store.serialize_cdr, {}
-    with writer:
-        for index, image in enumerate(images):
-            time = 1_700_000_000 + index / 2
-            for order, (topic, message) in enumerate(messages(time, index / 2, image)):
+    def link(self, topic, time, parent, child, x, turn=NO_TURN):
+        parts = self.make("geometry_msgs/Vector3", x, 0, 0), self.make("geometry_msgs/Quaternion", *turn)
+        transform = self.make("geometry_msgs/Transform", *parts)
+        stamped = self.make("geometry_msgs/TransformStamped", self.header(time, parent), child, transform)
+        self.add(topic, time, self.make("tf2_msgs/TFMessage", [stamped]))
+
+    def pose(self, topic, time, x, frame="map"):
+        self.add(topic, time, self.make("geometry_msgs/PoseStamped", self.header(time, frame), self._pose(x)))
+
+    def odometry(self, topic, time, x, **options):
+        twist = self.make("geometry_msgs/Twist", *[self.make("geometry_msgs/Vector3", 0, 0, 0)] * 2)
+        parts = [
+            self.make("geometry_msgs/PoseWithCovariance", self._pose(x), np.zeros(36)),
+            self.make("geometry_msgs/TwistWithCovariance", twist, np.zeros(36)),
+        ]
+        message = self.make("nav_msgs/Odometry", self.header(time, "odom"), "base_link", *parts)
+        self.add(topic, time, message, **options)
+
+    def _pose(self, x):
+        parts = self.make("geometry_msgs/Point", x, 0, 0), self.make("geometry_msgs/Quaternion", *NO_TURN)
+        return self.make("geometry_msgs/Pose", *parts)
+
+    def write(self, path, compression=None):
+        if self.is_ros1:
+            writer = rosbag1.Writer(path)
+            if compression:
+                writer.set_compression(writer.CompressionFormat[compression])
+        else:
+            writer = rosbag2.Writer(path, version=8, storage_plugin=rosbag2.StoragePlugin[self.kind])
+            if compression:
+                writer.set_compression(rosbag2.CompressionMode[compression], rosbag2.CompressionFormat.ZSTD)
+        connections = {}
+        with writer:
+            for topic, kind, nanoseconds, data in self.records:
                 if topic not in connections:
-                    connections[topic] = writer.add_connection(topic, message.__msgtype__, typestore=store)
-                writer.write(
-                    connections[topic], int(time * 1e9) + order, serialise(message, message.__msgtype__)
-                )
-    return path
+                    connections[topic] = writer.add_connection(topic, kind, typestore=self.store)
+                writer.write(connections[topic], nanoseconds, data)
+        return path
+
+
+def drive(images, kind, cameras=("/camera",), motion="odometry"):
+    """Two frames a second, moving along x at 1 m/s."""
+    recorder = Recorder(kind)
+    for index, image in enumerate(images):
+        time = x = index / 2
+        if motion == "odometry":
+            recorder.odometry("/odom", time, x)
+        elif motion == "tf":
+            recorder.link("/tf_static", time, "map", "odom", 5, QUARTER_TURN)
+            recorder.link("/tf", time, "odom", "base_link", x)
+        for camera in cameras:
+            recorder.image(camera, time, image)
+    return recorder
+
+
+def write_bag(path, images, kind, **options):
+    return drive(images, kind, **options).write(path)

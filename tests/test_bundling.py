@@ -8,7 +8,8 @@ import pytest
 
 from tools.data import ROOT, photos
 from whichroom import ModelError, Recognizer, bundle, teach
-from whichroom.encoder.image import graph_inputs
+from whichroom.encoder.image import graph_file, graph_inputs
+from whichroom.sources.container import read_container, write_container
 
 
 def test_a_bundle_runs_with_no_network_and_no_cache(labelled, without_network, run, tmp_path):
@@ -57,11 +58,50 @@ def test_damage_and_mix_ups_are_named(tmp_path):
         Recognizer(bundle=packed)
 
 
-def test_a_version_1_bundle_still_opens():
-    """Stored without its encoder, which would be 100 MB."""
-    recognizer = Recognizer(bundle=ROOT / "tests/stored/version-1.bundle", gps="1,2")
-    assert (
-        recognizer.scenes == ["kitchen", "tool crib", "blue", "red"]
-        and recognizer.parser.words[-1] == "headboard"
+def test_a_version_1_bundle_still_runs(kitchen, without_network, run, tmp_path):
+    """The sample is stored without its 100 MB of graphs, so it gets today's under version 1's names."""
+    fields, arrays = read_container(ROOT / "tests/stored/version-1.bundle", "bundle", 1)
+    arrays |= {f"graph.{part}": np.fromfile(graph_file(part), np.uint8) for part in ("vision", "patch")}
+    write_container(packed := tmp_path / "old.bundle", "bundle", 1, fields, arrays)
+    call = ["classify", kitchen, "--objects", "--json", "--gps", "1,2", "--bundle", packed]
+    offline = [*without_network, sys.executable, "-m", "whichroom", *call]
+    record = json.loads(
+        subprocess.check_output(offline, env={**os.environ, "WHICHROOM_CACHE": str(tmp_path / "none")})
     )
-    assert list(graph_inputs([np.zeros((32, 32, 3), np.uint8)])) == ["tiles", "places"]
+    assert record["scene"] == "kitchen" and record["objects"] and not (tmp_path / "none").exists()
+    assert {guess["scene"] for guess in record["top"]} == {"kitchen", "tool crib", "blue", "red"}
+    # Version 1's own graphs take these, so today's code must go on giving them.
+    inputs = graph_inputs([np.zeros((32, 32, 3), np.uint8)])
+    assert {name: (each.dtype.name, each.shape) for name, each in inputs.items()} == {
+        "tiles": ("uint8", (1, 4, 768)),
+        "places": ("int64", (4,)),
+    }
+
+
+@pytest.mark.parametrize(("version", "preset", "rotate"), [(1, "balanced", None), (2, "accurate", 180)])
+def test_a_stored_bundle_opens_whole(version, preset, rotate):
+    recognizer = Recognizer(bundle=ROOT / f"tests/stored/version-{version}.bundle", gps="1,2")
+    assert recognizer.scenes == ["kitchen", "tool crib", "blue", "red"]
+    assert (recognizer.parser.words[-1], recognizer.setup.preset, recognizer.setup.rotate) == (
+        "headboard",
+        preset,
+        rotate,
+    )
+
+
+def test_a_bundle_keeps_every_option_and_many_sites(run, tmp_path):
+    sites = [
+        {
+            "type": "Feature",
+            "properties": {"environment": "mall"},
+            "geometry": {"type": "Point", "coordinates": [index / 1000, 1]},
+        }
+        for index in range(50_000)
+    ]
+    (tmp_path / "sites.json").write_text(json.dumps({"features": sites}))
+    options = "--sites", tmp_path / "sites.json", "--preset", "fast", "--rotate", 90, "--no-rerank"
+    run("bundle", "-o", packed := tmp_path / "b", *options)
+    recognizer = Recognizer(bundle=packed, gps="1,49.999")
+    assert "bakery" in recognizer.scenes and "bedroom" not in recognizer.scenes
+    assert (recognizer.setup.preset, recognizer.setup.rotate, recognizer.setup.rerank) == ("fast", 90, False)
+    assert Recognizer(bundle=packed, preset="accurate").setup.preset == "accurate"

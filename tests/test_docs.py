@@ -20,7 +20,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if "```sh" in page.read_text()], ids=lambda page: page.name
 )
-def test_examples(page, labelled, kitchen, tour, without_network, tmp_path):
+def test_examples(page, labelled, kitchen, tour, without_network, bare, tmp_path):
     labelled(
         tmp_path / "rooms", {name: (f"home/train/{name}", 6) for name in ("kitchen", "bedroom", "bathroom")}
     )
@@ -33,7 +33,7 @@ def test_examples(page, labelled, kitchen, tour, without_network, tmp_path):
     for language, name, code in BLOCK.findall(page.read_text()):
         if name:
             (tmp_path / name).write_text(code)
-        elif language in ("sh", "python"):
+        elif language in ("sh", "python") and not (bare and re.search("whichroom (finetune|cluster)", code)):
             # This suite is what the README's test command runs, in the environment that `uv run` makes.
             code = re.sub(r"uv run .*pytest.*|uv run ", "", code)
             command = ["bash", "-ec", code] if language == "sh" else [sys.executable, "-c", code]

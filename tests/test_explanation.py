@@ -1,6 +1,7 @@
 import shutil
 
 import numpy as np
+import pytest
 from PIL import Image
 
 from tools.data import photos
@@ -8,17 +9,20 @@ from whichroom import Recognizer, explain
 from whichroom.plots.word_map import tsne
 
 
-def test_the_reason_names_objects_or_the_outsider(home, bedroom):
-    assert (
-        explain(home, bedroom).reason.startswith("bedroom (") and "shows bed" in explain(home, bedroom).reason
-    )
+def test_the_reason_is_the_true_one(home, bedroom):
+    reason = explain(home, bedroom).reason
+    assert reason.startswith("bedroom (") and "by its overall look" in reason and "also shows bed" in reason
     assert "looks more like" in explain(home, photos("not-a-room")[2]).reason
 
 
-def test_the_products_are_the_reranked_result(kitchen):
-    explanation = explain(Recognizer("home", rerank=True), kitchen)
-    order = np.argsort(-explanation.reranking.products)
-    assert [explanation.scenes[index] for index in order] == [guess.scene for guess in explanation.result.top]
+@pytest.mark.parametrize("rerank", [False, True])
+def test_one_photo_has_one_confidence(rerank, data):
+    recognizer = Recognizer("home", rerank=rerank)
+    for path in photos("home/train")[::100]:
+        result, explanation = recognizer.classify(path), explain(recognizer, path)
+        bars = explanation.reranking.products if rerank else explanation.reranking.confidences
+        assert f"({result.confidence:.0%})" in explanation.reason and explanation.result.top == result.top
+        assert dict(zip(explanation.scenes, bars, strict=True)) == pytest.approx(dict(result.top))
 
 
 def test_pictures_are_drawn_and_inputs_kept(run, kitchen, tmp_path):

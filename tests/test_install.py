@@ -33,6 +33,17 @@ def test_a_clean_install_does_the_main_job(origin, uv, require, kitchen, tmp_pat
     assert refused.returncode == 2 and ".[cluster]" in refused.stderr
 
 
+@pytest.mark.parametrize(
+    ("python", "platform"), [("3.12", "x86_64-manylinux_2_28"), ("3.12", "aarch64-apple-darwin")]
+)
+def test_the_nao_extra_installs_something(python, platform, uv, monkeypatch):
+    monkeypatch.setenv("MACOSX_DEPLOYMENT_TARGET", "14.0")
+    target = ["--python-platform", platform, "--python-version", python, "--extra", "nao"]
+    assert "qi==" in uv(
+        "pip", "compile", "--quiet", "--only-binary", ":all:", *target, ROOT / "pyproject.toml"
+    )
+
+
 @pytest.mark.parametrize("python", ["3.10", "3.14"])
 @pytest.mark.parametrize(
     "platform",

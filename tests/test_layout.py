@@ -1,4 +1,7 @@
 import ast
+import importlib.util
+
+import pytest
 
 from tools.data import ROOT
 
@@ -7,18 +10,42 @@ LAYERS = [
     {"__init__", "__main__", "cli", "plots", "ros", "web", "cluster"},
     {"learning", "explanation", "tracker", "bundling"},
     {"recognizer"},
-    {"sources", "tracking"},
+    {"options"},
+    {"mapping"},
+    {"tracking"},
+    {"sources"},
     {"recognition"},
     {"encoder", "taxonomy"},
-    {"arrays", "errors", "parallel", "progress", "storage", "textfiles"},
+    {"arrays", "errors", "geometry", "parallel", "progress", "storage", "textfiles"},
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
 
 
+def imported(node, package):
+    """The full name of each thing that a statement imports."""
+    if isinstance(node, ast.Import):
+        return [alias.name for alias in node.names]
+    if isinstance(node, ast.ImportFrom):
+        module = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+        return [f"{module}.{alias.name}" for alias in node.names]
+    return []
+
+
+def upward_imports(source, package, layer):
+    names = [name.split(".") for node in ast.walk(ast.parse(source)) for name in imported(node, package)]
+    ours = [[*parts, "__init__"][1] for parts in names if parts[0] == "whichroom"]
+    return [name for name in ours if DEPTH.get(name, 0) < DEPTH[layer]]
+
+
 def test_imports_point_down():
-    package = ROOT / "src/whichroom"
-    for path in package.rglob("*.py"):
-        own = DEPTH[path.relative_to(package).parts[0].removesuffix(".py")]
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("whichroom"):
-                assert DEPTH[[*node.module.split("."), "__init__"][1]] >= own, f"{path} imports {node.module}"
+    for path in (ROOT / "src/whichroom").rglob("*.py"):
+        parts = path.relative_to(ROOT / "src").parts
+        assert not upward_imports(path.read_text(), ".".join(parts[:-1]), parts[1].removesuffix(".py")), path
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["import whichroom.cli", "import whichroom", "from whichroom import Tracker", "from ..web import app"],
+)
+def test_every_way_of_importing_is_seen(line):
+    assert upward_imports(line, "whichroom.sources", "sources")

@@ -1,10 +1,12 @@
 import itertools
-from concurrent.futures import ThreadPoolExecutor
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from benchmarks.languages import SCENES, names_in
 from tools.data import photos
 from whichroom import Failure, PictureError, Recognizer
 from whichroom.recognition.presets import PRESETS
@@ -83,3 +85,36 @@ def test_only_doubtful_photos_get_the_full_pass(data):
     for again, ours, glance in zip(repeated, balanced, fast, strict=True):
         assert again or ours == glance
         assert again or glance.top[0].probability > 3 * glance.top[1].probability
+
+
+@pytest.mark.parametrize("language", ["German", "Spanish"])
+def test_names_in_another_language_do_as_well(language, data):
+    paths = photos("home/test")[::5]
+    right = []
+    for names in ({scene: scene for scene in SCENES}, names_in(language)):
+        said = scenes_of(Recognizer(scenes=list(names.values())), paths)
+        right.append(
+            np.mean([scene == names[path.parent.name] for scene, path in zip(said, paths, strict=True)])
+        )
+    assert right[1] >= right[0] - 0.0501
+
+
+def test_a_place_that_the_user_names_is_no_longer_elsewhere(data):
+    fronts = [path for path in photos("listings/test") if path.parent.name == "exterior"][:10]
+    assert (
+        scenes_of(Recognizer(scenes="kitchen,bedroom,outside of a house"), fronts).count("outside of a house")
+        >= 9
+    )
+
+
+def test_asking_for_objects_does_not_change_the_answer(home, data):
+    for path in photos("home/train")[::80]:
+        plain, full = home.classify(path), home.classify(path, objects=True)
+        assert (plain.scene, plain.confidence, plain.top) == (full.scene, full.confidence, full.top)
+
+
+def test_a_recognizer_can_be_sent_to_another_process(kitchen):
+    recognizer = Recognizer("home", preset="accurate", rerank=True)
+    expected = recognizer.classify(kitchen)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        assert pool.submit(recognizer.classify, kitchen).result() == expected

@@ -12,6 +12,7 @@ from whichroom import Track, Tracker, segments
 from whichroom.arrays import unit
 from whichroom.recognition.pipeline import Evidence
 from whichroom.sources.video import video_frames
+from whichroom.tracking.clock import Clock
 from whichroom.tracking.room_filter import RoomFilter
 
 
@@ -126,3 +127,47 @@ def test_segments_tile_the_time(scenes):
     found = list(segments(Track(index, index, scene, 0.5) for index, scene in enumerate(scenes)))
     assert (found[0].start, found[-1].end) == (0, len(scenes) - 1)
     assert all(one.end == two.start and one.scene != two.scene for one, two in itertools.pairwise(found))
+
+
+def test_time_is_never_negative(home, kitchen):
+    tracker = Tracker(home)
+    times = [tracker.update(kitchen, stamp).time for stamp in (50, 51, 3, 4, 3.9)]
+    assert times == [0, 1, 2, 3, 3]
+
+
+@given(st.lists(st.sampled_from([0, 0.1, 0.5, 7, 1.7e9]), min_size=1))
+def test_the_clock_only_goes_forward(stamps):
+    ticks = list(map(Clock().tick, stamps))
+    for before, after in itertools.pairwise(ticks):
+        assert after.time >= before.time - 1e-6 and after.pace >= before.pace - 1e-6 and after.seconds >= 0
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda step: {"time": 0},
+        lambda step: {"time": step / 2, "position": (np.nan, 0)},
+        lambda step: {"time": step / 2, "position": np.zeros(3, np.float32)},
+        lambda step: {"time": step, "position": (1, 2)},
+    ],
+)
+def test_a_dead_clock_or_odometer_does_not_freeze_the_answer(call, home, tour):
+    tracker = Tracker(home)
+    assert stays(tracker.update(image, **call(step)) for step, image in enumerate(tour)) == [
+        "kitchen",
+        "bedroom",
+    ]
+
+
+@pytest.mark.parametrize(("seconds", "metres", "steps"), [(600, 0, 60), (20, 20, 20), (600, 0, 1)])
+def test_belief_fades_in_the_dark(seconds, metres, steps, home, tour):
+    tracker = Tracker(home)
+    for step in range(3):
+        sure = tracker.update(tour[step], step, position=(0, 1))
+    for share in np.arange(1, steps + 1) / steps:
+        track = tracker.update(Image.new("RGB", (9, 9)), 2 + share * seconds, position=(share * metres, 1))
+    assert (sure.scene, track.scene) == ("kitchen", "unknown")
+
+
+def test_a_still_camera_keeps_its_room(home, kitchen):
+    assert stays(follow(home, [kitchen] * 5, fps=1 / 300)) == ["kitchen"]

@@ -1,12 +1,14 @@
 """Where the public photos are, for fitting, benchmarks and tests."""
 
 import csv
+import io
 import os
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import av
 import numpy as np
+from PIL import Image, ImageEnhance
 
 from whichroom.encoder.cache import cached
 from whichroom.encoder.image import ImageEncoder, glance_pixels, recipe_id, shared_encoder, to_pixels
@@ -91,3 +93,21 @@ def pan(path, frames):
     image = read_photo(path).image
     crops = [(0.3 * turn, 0.12, 0.7 + 0.3 * turn, 0.88) for turn in np.linspace(0, 1, frames)]
     return [image.resize((320, 240), box=tuple(np.tile(image.size, 2) * crop)) for crop in crops]
+
+
+def _exposed(image, factor):
+    ImageEnhance.Brightness(image).enhance(factor).save(file := io.BytesIO(), "JPEG", quality=85)
+    return Image.open(file)
+
+
+def _strip(image):
+    height = image.width // 8
+    top = (image.height - height) // 2
+    return image.crop((0, top, image.width, top + height))
+
+
+DAMAGES = {
+    "very dark (5% of the light)": partial(_exposed, factor=0.05),
+    "over-exposed (5 times)": partial(_exposed, factor=5),
+    "cropped to 8:1": _strip,
+}

@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 
 from tools.data import PHOTO_SETS, encoded, scene_list
 from whichroom.arrays import logsumexp, softmax
-from whichroom.recognition.calibration import CALIBRATION, Calibration, hedge
+from whichroom.recognition.calibration import CALIBRATION, Calibration, confidence
 from whichroom.recognition.candidates import Candidates
 from whichroom.recognition.scene_space import scene_space
 from whichroom.recognition.scores import TextScorer
@@ -21,13 +21,17 @@ ABSENT_SHARE = 0.1
 ROOMS_TAKEN_FOR_ELSEWHERE = 0.01
 
 
-def trials():
-    """For each candidate list: every photo's similarities, its right column, and whether it is absent."""
+def training_photos():
     sets = [encoded(f"{name}/train") for name in PHOTO_SETS]
     # rooms5 has eight times as many photos of each scene.
     chosen = [(paths[:: len(paths) // 400], vectors[:: len(paths) // 400]) for paths, vectors in sets]
     truth = [scenes()[path.parent.name] for paths, _ in chosen for path in paths]
     vectors = np.concatenate([vectors for _, vectors in chosen])
+    return truth, vectors
+
+
+def trials(truth, vectors):
+    """For each candidate list: every photo's similarities, its right column, and whether it is absent."""
     draw = random.Random(0)
     lists = [[scenes()[id_] for id_ in scene_list(name)] for name in PHOTO_SETS]
     lists += [environments()[name].scenes for name in PHOTO_SETS[1:]]
@@ -39,9 +43,11 @@ def trials():
         yield TextScorer(Candidates.listed(tuple(listed)), scene_space())(vectors), column, absent
 
 
-def fit_at(scale, all_trials):
-    """The best `unknown` rule at one temperature, and the log loss of the probabilities it gives."""
-    logits = [[scale * group.astype(float) for group in similarities] for similarities, _, _ in all_trials]
+def fit_at(scale, all_trials, truth, vectors):
+    """The best `unknown` rule at one temperature, and the log loss of the confidences it gives."""
+    logits = [
+        [scale * group.astype(float) for group in similarities[1:]] for similarities, _, _ in all_trials
+    ]
     totals = np.concatenate([[logsumexp(group) for group in groups] for groups in logits], axis=1)
     match, rival, elsewhere = totals
     present = np.concatenate([column >= 0 for _, column, _ in all_trials])
@@ -56,14 +62,31 @@ def fit_at(scale, all_trials):
     calibration = Calibration(scale, indoor_bias, *minimize(log_loss, [1, 0, 0]).x)
     errors = []
     for groups, (_, column, _) in zip(logits, all_trials, strict=True):
-        probabilities = hedge(softmax(groups[0]), calibration.presence(*groups))
-        errors.append(-np.log(probabilities[np.arange(len(column)), column][column >= 0]))
+        errors.append(losses(softmax(groups[0]), calibration.presence(*groups), column)[column >= 0])
+    errors.append(losses_with_no_options(calibration, truth, vectors))
     return np.mean(np.concatenate(errors)), calibration
 
 
+def losses_with_no_options(calibration, truth, vectors):
+    """Every scene is then a candidate, and none a rival."""
+    anywhere = Candidates.anywhere()
+    logits = TextScorer(anywhere, scene_space())(vectors).scaled(calibration.scale)
+    columns = [anywhere.scenes.index(scene) for scene in truth]
+    return losses(softmax(logits.candidates + anywhere.log_prior), calibration.presence(*logits[1:]), columns)
+
+
+def losses(probabilities, presence, columns):
+    """The log loss of each confidence, as a forecast of whether the first guess is right."""
+    sure = confidence(probabilities, presence).clip(1e-6, 1 - 1e-6)
+    return -np.log(np.where(probabilities.argmax(axis=1) == columns, sure, 1 - sure))
+
+
 def main():
-    all_trials = list(trials())
-    _, best = min((fit_at(scale, all_trials) for scale in range(40, 62, 2)), key=lambda fit: fit[0])
+    labelled = training_photos()
+    all_trials = list(trials(*labelled))
+    _, best = min(
+        (fit_at(scale, all_trials, *labelled) for scale in range(40, 62, 2)), key=lambda fit: fit[0]
+    )
     fitted = {name: round(float(value), 3) for name, value in asdict(best).items()}
     CALIBRATION.write_text(json.dumps(fitted, indent=2) + "\n")
     print(fitted)

@@ -4,8 +4,16 @@ import numpy as np
 
 from tools.data import PHOTO_SETS, encoded, save_arrays
 from whichroom.encoder.text import encode_texts
-from whichroom.recognition.scene_space import NAME_TEMPLATES, VECTORS, SceneSpace, caption, embed_scenes
-from whichroom.taxonomy.catalogue import elsewhere, environments, scenes
+from whichroom.recognition.scene_space import (
+    NAME_TEMPLATES,
+    VECTORS,
+    SceneSpace,
+    caption,
+    embed_elsewhere,
+    embed_environments,
+    embed_scenes,
+)
+from whichroom.taxonomy.catalogue import scenes
 
 # Chosen for the accuracy on scenes held out of the fit (benchmarks/accuracy.py repeats that check).
 IMAGE_NUISANCE = 0.04
@@ -36,10 +44,8 @@ def fit_space(vectors, labels):
     )
     return SceneSpace(
         wordings=embed_scenes(list(scenes().values())),
-        elsewhere=encode_texts([caption(text) for text in elsewhere()]),
-        environments=encode_texts(
-            [f"a photo taken inside {each.description}." for each in environments().values()]
-        ),
+        elsewhere=embed_elsewhere(),
+        environments=embed_environments(),
         mean_image=np.mean([group.mean(axis=0) for group in by_scene], axis=0),
         # With these rows as N, I - NᵀN is the inverse of I + the covariance.
         nuisance=(axes[:, -RANK:] * np.sqrt(variances[-RANK:] / (1 + variances[-RANK:]))).T,

@@ -16,11 +16,12 @@ from whichroom.learning.evaluate import Evaluation, evaluate
 from whichroom.learning.finetune import finetune
 from whichroom.learning.recipe import Recipe
 from whichroom.learning.teach import Lesson, teach
+from whichroom.mapping.building import build_map
+from whichroom.mapping.room_map import Room, RoomMap
 from whichroom.recognition.result import Box, Door, Failure, Guess, Object, Result
 from whichroom.recognizer import Recognizer
 from whichroom.taxonomy.position import Fix
 from whichroom.tracker import Tracker
-from whichroom.tracking.room_map import Room, RoomMap, build_map
 from whichroom.tracking.track import Segment, Track, segments
 
 __all__ = [

@@ -17,6 +17,10 @@ class TooLargeError(PictureError):
     """A picture past a limit of pixels or bytes."""
 
 
+class StorageError(PictureError):
+    """A picture whose disk or server failed, which may not fail next time."""
+
+
 class EncoderError(WhichroomError):
     """The encoder could not be downloaded, verified or stored."""
 
@@ -30,8 +34,14 @@ class SourceError(WhichroomError):
 
 
 class MissingExtraError(UsageError):
+    """A feature whose optional dependencies are not installed."""
+
     def __init__(self, extra: str, module: str | None) -> None:
-        super().__init__(
+        super().__init__(extra, module)
+
+    def __str__(self) -> str:
+        extra, module = self.args
+        return (
             f"this needs {module}, from the optional extra `{extra}`. In a clone of whichroom, run: "
             f'pip install ".[{extra}]" (or: uv sync --extra {extra})'
         )

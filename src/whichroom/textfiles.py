@@ -11,7 +11,7 @@ def read_text(path: Path, limit: int = 1_000_000) -> str:
             text = file.read(limit + 1)
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
+    except UnicodeError as error:
         raise UsageError(f"{path} is not UTF-8 text; save it as UTF-8") from error
     if "\0" in text:
         raise UsageError(f"{path} is not UTF-8 text; save it as UTF-8")

@@ -1,10 +1,8 @@
 """Frames in, a steady room out."""
 
 import logging
-import math
-import os
 import time as clock
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,20 +10,24 @@ from PIL import Image
 
 from whichroom.encoder import SIDE
 from whichroom.errors import PictureError, SourceError, UsageError
+from whichroom.geometry import Position
 from whichroom.parallel import one_blas_thread, ordered_map
 from whichroom.recognition.result import Result
-from whichroom.recognizer import Recognizer, Request, View
-from whichroom.sources.frames import Frame, Position
-from whichroom.sources.opening import Source, open_source
+from whichroom.recognition.viewer import View
+from whichroom.recognition.way_up import turned
+from whichroom.recognizer import Recognizer, Request
+from whichroom.sources.frames import Frame, Source
+from whichroom.sources.opening import open_source
 from whichroom.sources.photos import Photo, Picture
+from whichroom.storage import File
 from whichroom.taxonomy.choices import EnvironmentChoice
 from whichroom.taxonomy.position import Fix, FixChoice
+from whichroom.tracking.clock import Clock, Tick
 from whichroom.tracking.gate import Gate
-from whichroom.tracking.room_filter import LONGEST_STEP, RoomFilter
+from whichroom.tracking.mounting import Mounting
+from whichroom.tracking.room_filter import RoomFilter
 from whichroom.tracking.track import Track
 
-# Camera stamps can arrive slightly out of order. A larger step back is a new recording.
-JITTER = 0.2
 # Bounds the frames held while a recording is encoded ahead.
 LONGEST_RUN = 12
 
@@ -34,13 +36,18 @@ log = logging.getLogger(__name__)
 
 class _Step(NamedTuple):
     frame: Frame
-    seconds: float
-    restarts: bool
+    tick: Tick
     image: Image.Image | None
+    """Set if the frame is worth encoding."""
 
 
 class Tracker:
-    """Follows one camera. Not for sharing between threads; many trackers can share a `Recognizer`."""
+    """Follows one camera. Not for sharing between threads; many trackers can share a `Recognizer`.
+
+    Args:
+        recognizer: Names the candidates, and looks at the frames.
+        environment: Short for `Recognizer(environment)`.
+    """
 
     def __init__(
         self, recognizer: Recognizer | None = None, *, environment: EnvironmentChoice | None = None
@@ -50,11 +57,12 @@ class Tracker:
         self._recognizer = recognizer or Recognizer(environment)
         self._pipeline = self._recognizer.pipeline_at(None)
         self._filter = RoomFilter(self._pipeline.candidates.ids)
+        self._clock = Clock()
         self._gate = Gate()
+        self._mounting = Mounting()
         self._view: View | None = None
-        self._fix: Fix | None = None
-        self._start: float | None = None
-        self._latest = -math.inf
+        self._reported_fix: Fix | None = None
+        self._given_fix: Fix | None = None
         self._frames = 0
         self.looked = False
         """Whether the last frame was encoded."""
@@ -64,39 +72,71 @@ class Tracker:
         picture: Picture,
         time: float | None = None,
         *,
-        position: tuple[float, ...] | None = None,
+        position: Sequence[float] | None = None,
         gps: FixChoice | None = None,
         bgr: bool = False,
     ) -> Track:
-        """`time` is in seconds, and defaults to now. `position` is (x, y) or (x, y, z) in metres."""
-        if position is not None and len(position) not in (2, 3):
-            raise UsageError(f"a position is (x, y) or (x, y, z), not {position}")
+        """Take the camera's next frame, and give the room.
+
+        Args:
+            picture: A path, a file's bytes, a PIL image or an array.
+            time: In seconds. Default: now.
+            position: (x, y) or (x, y, z) in metres. One that holds NaN counts as none.
+            gps: A fix, which outranks the recognizer's own and holds until the next.
+            bgr: The array's channels are in OpenCV's order.
+        """
         frame = Frame(
             clock.monotonic() if time is None else time,
             lambda: self._recognizer.read(picture, bgr).image,
-            None if position is None else Position(*position),  # type: ignore[arg-type]
-            self._recognizer.checked_fix(gps),
+            None if position is None else _position_of(position),
         )
-        return self.step(frame)
+        return self.step(frame, self._recognizer.checked_fix(gps))
 
     def watch(
         self,
-        source: str | os.PathLike[str] | int,
+        source: File | int,
         *,
         fps: float | None = None,
         topic: str | None = None,
-        poses: str | os.PathLike[str] | None = None,
+        poses: File | None = None,
+        pose_offset: float | None = None,
+        pose_rate: float | None = None,
+        pose_unit: str | None = None,
     ) -> Iterator[Track]:
-        """A track for each frame of anything that `whichroom watch` takes."""
-        return (track for _, track in self.follow(open_source(source, fps=fps, topic=topic, poses=poses)))
+        """A track for each frame of a recording or a live camera.
+
+        Args:
+            source: A video, a folder of frames, a bag, a webcam's number, a stream's URL or nao://HOST.
+            fps: A frame folder's rate. Default: from the files' names, else 1.
+            topic: A bag's camera, if it has several.
+            poses: A trajectory file, or the bag's own topic or TF frame that says where the camera is.
+            pose_offset: How many seconds into the recording the file's first pose is.
+            pose_rate: The file's poses a second, in place of its stamps.
+            pose_unit: "m", "cm" or "mm".
+        """
+        opened = open_source(
+            source,
+            fps=fps,
+            topic=topic,
+            poses=poses,
+            pose_offset=pose_offset,
+            pose_rate=pose_rate,
+            pose_unit=pose_unit,
+        )
+        return (track for _, track in self.follow(opened))
 
     def ranking(self, top: int = 5) -> list[tuple[str, float]]:
+        """The `top` likeliest rooms with their probabilities, led by the current answer."""
         return self._filter.ranking()[:top]
 
     def last_result(self, *, objects: bool = False, field_of_view: float | None = None) -> Result | None:
-        """What the last encoded frame shows on its own."""
+        """What the last encoded frame shows on its own. The arguments are those of `Recognizer.classify`."""
         request = Request(objects=objects, field_of_view=field_of_view).checked()
-        return self._view and self._recognizer.describe(Photo(Image.Image(), self._fix), self._view, request)
+        if self._view is None:
+            return None
+        return self._recognizer.describe(
+            Photo(self._view.image), self._view, self._pipeline, request, threads=1
+        )
 
     @property
     def environment(self) -> str | None:
@@ -106,10 +146,10 @@ class Tracker:
         """Load the encoder now, so that the first live frame does not wait for it."""
         self._encode(Image.new("RGB", (SIDE, SIDE)))
 
-    def step(self, frame: Frame) -> Track:
-        step = self._plan(frame)
-        step = step._replace(image=self._gate.admit(frame))
-        return self._fuse(step, self._encode(step.image))
+    def step(self, frame: Frame, gps: Fix | None = None) -> Track:
+        tick = self._tick(frame)
+        step = _Step(frame, tick, self._gate.admit(frame, tick.pace))
+        return self._fuse(step, self._encode(step.image), gps)
 
     def follow(self, source: Source, *, pictures: bool = False) -> Generator[tuple[Frame, Track], None, None]:
         """A recording is encoded ahead on every core; the answers are the same as from `step`.
@@ -119,73 +159,103 @@ class Tracker:
         if source.live:
             self.warm_up()
         runs = self._runs(source, pictures)
-        if source.live:
-            encoded: Iterator[tuple[list[_Step], View | None]] = map(self._encode_run, runs)
-        else:
-            encoded = ordered_map(self._encode_run, runs, self._recognizer.encoder.workers)
         try:
-            for run, view in encoded:
-                yield from ((step.frame, self._fuse(step, view if step.image else None)) for step in run)
+            for run, view in self._encoded(runs, source.live):
+                for step in run:
+                    track = self._fuse(step, view if step.image else None)
+                    yield self._upright(step.frame) if pictures else step.frame, track
         finally:
             runs.close()
 
     def _runs(self, source: Source, pictures: bool) -> Generator[list[_Step], None, None]:
         """Runs of frames that end at one to encode."""
-        run, read, unreadable = [], False, None
+        run: list[_Step] = []
+        has_read = False
+        problem = None
         for frame in source.frames:
-            run.append(self._plan(frame if pictures else replace(frame, read=Image.Image)))
+            tick = self._tick(frame)
             try:
-                run[-1] = run[-1]._replace(image=self._gate.admit(frame))
+                image = self._gate.admit(frame, tick.pace)
             except PictureError as error:
-                if str(error) != unreadable:
-                    log.warning("Passed over a frame: %s", unreadable := str(error))
-            read |= run[-1].image is not None
-            if run[-1].image or source.live or len(run) == LONGEST_RUN:
+                if str(error) != problem:
+                    log.warning("Passed over a frame: %s", error)
+                image, problem = None, str(error)
+            has_read |= image is not None
+            run.append(_Step(frame if pictures else replace(frame, read=Image.Image), tick, image))
+            if image or source.live or len(run) == LONGEST_RUN:
                 yield run
                 run = []
-        if not read:
-            raise SourceError(f"no frame could be read: {unreadable}")
+        if problem and not has_read:
+            raise SourceError(f"no frame could be read: {problem}")
         if run:
             yield run
 
-    def _encode_run(self, run: list[_Step]) -> tuple[list[_Step], View | None]:
-        return run, self._encode(run[-1].image)
+    def _encoded(self, runs: Iterator[list[_Step]], live: bool) -> Iterator[tuple[list[_Step], View | None]]:
+        def encode(run: list[_Step]) -> tuple[list[_Step], View | None]:
+            return run, self._encode(run[-1].image)
+
+        # Until the way up is known, each view bears on how the next is encoded.
+        for run in runs:
+            yield encode(run)
+            if self._mounting.is_known and not live:
+                break
+        yield from ordered_map(encode, runs, self._recognizer.encoder.workers)
 
     def _encode(self, image: Image.Image | None) -> View | None:
+        if image is None:
+            return None
         # One thread leaves a robot its other cores, and is the faster way through a recording.
-        return self._recognizer.look(image, threads=1) if image else None
+        return self._recognizer.viewer.look(image, threads=1, expected=self._mounting.expectation)
 
-    def _plan(self, frame: Frame) -> _Step:
-        if not math.isfinite(frame.time):
-            raise UsageError(f"a frame's time must be a number of seconds, not {frame.time}")
-        if restarts := frame.time < self._latest - JITTER:
-            self._gate, self._latest = Gate(), -math.inf
-        seconds = min(max(frame.time - self._latest, 0), LONGEST_STEP)
-        self._latest = max(self._latest, frame.time)
-        return _Step(replace(frame, time=self._latest), seconds, restarts, None)
+    def _upright(self, frame: Frame) -> Frame:
+        rotate = self._recognizer.setup.rotate
+        turns = self._mounting.turns if rotate is None else rotate // 90
+        return replace(frame, read=lambda: turned(frame.read(), turns))
 
-    def _fuse(self, step: _Step, view: View | None) -> Track:
-        frame, self.looked = step.frame, view is not None
-        self._view = view or self._view
-        # Indoors the fix is lost, and the last one holds.
-        pipeline = (
-            self._recognizer.pipeline_at(frame.fix)
-            if frame.fix and frame.fix != self._fix
-            else self._pipeline
-        )
-        self._fix = frame.fix or self._fix
-        if step.restarts or (
-            pipeline is not self._pipeline and pipeline.candidates.ids != self._filter.states[:-1]
-        ):
-            self._filter, view = (
-                RoomFilter(pipeline.candidates.ids),
-                view or (None if step.restarts else self._view),
-            )
-        self._pipeline = pipeline
+    def _tick(self, frame: Frame) -> Tick:
+        tick = self._clock.tick(frame.time)
+        if tick.restarts:
+            self._gate = Gate()
+        return tick
+
+    def _fuse(self, step: _Step, view: View | None, gps: Fix | None = None) -> Track:
+        frame, tick = step.frame, step.tick
+        position = frame.position if frame.position and frame.position.is_real else None
+        self.looked = view is not None
+        if view:
+            self._mounting.count(view)
+        if view or tick.restarts:
+            self._view = view
+        if self._follow_fix(frame.fix, gps) or tick.restarts:
+            self._filter = RoomFilter(self._pipeline.candidates.ids)
+            # The picture may not change again, so the new filter starts from the last one.
+            view = self._view
+        self._filter.fade(tick.seconds, position, is_new_view=view is not None)
         if view:
             with one_blas_thread:
-                self._filter.look(pipeline.evidence(view.observation), frame.time)
-        self._filter.advance(step.seconds, frame.position)
-        self._start = frame.time if self._start is None else self._start
-        index, self._frames = self._frames if frame.index is None else frame.index, self._frames + 1
-        return Track(index, frame.time - self._start, *self._filter.answer(), frame.position)
+                self._filter.look(self._pipeline.evidence(view.observation), tick.pace)
+        self._filter.advance(tick.seconds, position)
+        index = self._frames if frame.index is None else frame.index
+        self._frames += 1
+        return Track(index, tick.time, *self._filter.answer(), position)
+
+    def _follow_fix(self, reported: Fix | None, given: Fix | None) -> bool:
+        """Whether the candidates have changed. Indoors the fix is lost, and the last one holds."""
+        fixes = reported or self._reported_fix, given or self._given_fix
+        if fixes == (self._reported_fix, self._given_fix):
+            return False
+        self._reported_fix, self._given_fix = fixes
+        before = self._pipeline.candidates.ids
+        self._pipeline = self._recognizer.pipeline_at(*fixes)
+        return self._pipeline.candidates.ids != before
+
+
+def _position_of(coordinates: Sequence[float]) -> Position:
+    try:
+        numbers = [float(each) for each in coordinates]
+    except (TypeError, ValueError):
+        numbers = []
+    if len(numbers) not in (2, 3):
+        raise UsageError(f"a position is (x, y) or (x, y, z), not {coordinates!r}")
+    x, y, z = (*numbers, 0.0)[:3]
+    return Position(x, y, z)

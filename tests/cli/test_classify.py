@@ -1,8 +1,10 @@
 import csv
 import io
+import json
 import shutil
 
 import pytest
+from PIL import Image
 
 
 def test_json_follows_the_contract(run, kitchen):
@@ -52,3 +54,23 @@ def test_a_wrong_call_exits_2(run, options, cause, tmp_path):
 def test_scenes(run):
     assert len(run("scenes", "--json").records) == 9
     assert "washroom" in run("scenes", "-e", "home").stdout
+
+
+def test_a_spreadsheet_keeps_its_accents_and_columns(run, kitchen, tmp_path):
+    site = {
+        "type": "Feature",
+        "properties": {"environment": "airport"},
+        "geometry": {"type": "Point", "coordinates": [2, 1]},
+    }
+    (tmp_path / "sites.json").write_text(json.dumps(site))
+    exif = Image.Exif()
+    exif[0x8825] = {1: "N", 2: (1.0, 0.0, 0.0), 3: "E", 4: (2.0, 0.0, 0.0)}
+    Image.open(kitchen).save(tmp_path / "Küche.jpg", exif=exif)
+    options = "-e", "home", "--sites", tmp_path / "sites.json", "--top", 20, "--objects"
+    run("classify", tmp_path / "Küche.jpg", kitchen, *options, "-o", tmp_path / "rooms.csv")
+    text = (tmp_path / "rooms.csv").read_text("utf-8")
+    airport, home = csv.DictReader(io.StringIO(text.removeprefix("\ufeff")))
+    assert text[0] == "\ufeff" and airport["source"].endswith("Küche.jpg")
+    assert (
+        airport["scene_11"] == "" and "stove" in airport["objects"] and home["scene_15"] and home["objects"]
+    )

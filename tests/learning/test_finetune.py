@@ -12,6 +12,8 @@ from whichroom.learning.cnn.training import Trainer
 from whichroom.learning.recipe import ARCHITECTURES
 
 TINY = Recipe("resnet18", epochs=2, frozen=9, size=96, batch=8)
+# The input, then a VGG's convolutions and pools, or the others' stem and blocks.
+LAYERS = {"vgg16": 1 + 18, "vgg19": 1 + 21, "resnet18": 1 + 9, "resnet50": 1 + 17, "inception_v3": 1 + 18}
 ROOMS = ("bedroom", "kitchen", "staircase")
 
 
@@ -26,7 +28,7 @@ def test_the_layers_are_the_whole_backbone(architecture):
     normalise, *layers = layers_of(model)
     x = normalise(torch.randint(255, (1, 80, 80, 3)))
     torch.testing.assert_close(torch.nn.Sequential(*layers)(x), model.forward_features(x))
-    assert len(layers) + 1 == {"vgg16": 19, "vgg19": 22}.get(architecture, len(layers) + 1)
+    assert len(layers) == LAYERS[architecture]
 
 
 @pytest.mark.parametrize("head", ["linear", "ecoc-regression"])

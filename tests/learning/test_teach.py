@@ -1,17 +1,26 @@
+import os
 import shutil
+import signal
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
+from tests.recordings import write_video
 from tools.data import ROOT, photos
-from whichroom import ModelError, Recognizer, UsageError, WhichroomError, evaluate, teach
+from whichroom import ModelError, Recognizer, UsageError, WhichroomError, evaluate, explain, teach
+from whichroom.arrays import unit
 from whichroom.encoder.image import ImageEncoder
-from whichroom.learning.samples import encode_files
+from whichroom.learning.fitting import fit_model
+from whichroom.learning.samples import Samples, encode_files
 from whichroom.learning.splits import groups_of, held_out_folds
+from whichroom.recognition.scene_space import scene_space
 from whichroom.sources import container, model_file
+from whichroom.taxonomy.choices import choose_scenes
+from whichroom.taxonomy.vocabulary import vocabulary
 
 PLAN = {
     "Kitchen": ("home/train/kitchen", 12),
@@ -138,15 +147,60 @@ def test_a_failed_write_keeps_the_old_model(folder, tmp_path, monkeypatch):
     assert path.read_bytes() == whole and sorted(each.name for each in tmp_path.iterdir()) == ["m", "rooms"]
 
 
-def test_word_vectors_travel_with_a_model(folder, kitchen, tmp_path):
+def test_a_models_own_table_reranks_once_unless_turned_off(folder, kitchen, tmp_path):
     teach(folder, path := tmp_path / "m")
     plain = Recognizer(model=path)
     table = plain.pipeline_at(None).word_vectors
     model_file.save_model(replace(plain.model, words=plain.parser.words, word_vectors=table), path)
-    assert (
-        Recognizer(model=path, words="kettle").classify(kitchen).top[1].probability
-        < plain.classify(kitchen).top[1].probability
+    default, on, off = (Recognizer(model=path, words="kettle", rerank=each) for each in (None, True, False))
+    assert default.classify(kitchen) == on.classify(kitchen) and off.classify(kitchen) == plain.classify(
+        kitchen
     )
+    assert on.classify(kitchen).top[1].probability < off.classify(kitchen).top[1].probability
+    assert explain(default, kitchen).reranked and not explain(off, kitchen).reranked
+
+
+@pytest.mark.parametrize("telling", [True, False])
+def test_a_table_is_trained_and_kept_only_if_objects_help(telling):
+    """The pictures' vectors say nothing. An object that no list ties to the scene may say all."""
+    draw, labels = np.random.default_rng(0), np.arange(400) % 2
+    objects = np.zeros((len(labels), len(vocabulary().words)), bool)
+    if telling:
+        objects[
+            np.arange(len(labels)),
+            np.take([vocabulary().words.index(word) for word in ("lamp", "towel")], labels),
+        ] = True
+    vectors = unit(scene_space().mean_image + draw.normal(0, 0.01, (len(labels), 768))).astype(np.float32)
+    samples = Samples(labels, np.arange(len(labels)), vectors, objects, labels, labels)
+    fit = fit_model(choose_scenes("kitchen,garage"), samples)
+    accuracy = np.mean(fit.after.argmax(axis=1) == labels[fit.held_out])
+    assert (fit.model.word_vectors is not None, accuracy > 0.65) == (telling, telling)
+
+
+def test_the_figure_before_teaching_owes_nothing_to_the_photos(folder, labelled, tmp_path):
+    assert teach(folder, tmp_path / "own").before is None
+    swapped = {"kitchen": ("home/train/bedroom", 6), "bedroom": ("home/train/kitchen", 6)}
+    assert teach(labelled(tmp_path / "swapped", swapped), tmp_path / "m").before == 0
+
+
+def test_a_long_video_is_refused_unencoded_and_a_stop_is_prompt(tmp_path, monkeypatch):
+    noise = [Image.frombytes("RGB", (16, 16), os.urandom(768)) for _ in range(200)]
+    calls, encode = [], ImageEncoder.encode
+
+    def press_ctrl_c(*arguments):
+        calls.append(1)
+        if len(calls) == 3:
+            os.kill(os.getpid(), signal.SIGINT)
+        return encode(*arguments)
+
+    monkeypatch.setenv("WHICHROOM_THREADS", "2")
+    monkeypatch.setattr(ImageEncoder, "encode", press_ctrl_c)
+    with pytest.raises(UsageError, match="limit of 300 s"):
+        encode_files([[str(write_video(tmp_path / "long.mp4", noise, range(0, 400, 2)))]])
+    assert not calls
+    with pytest.raises(KeyboardInterrupt):
+        encode_files([[str(write_video(tmp_path / "short.mp4", noise, range(200)))]])
+    assert len(calls) < 20
 
 
 def test_a_version_1_model_still_opens():

@@ -4,7 +4,8 @@ from PIL import Image
 
 from tools.data import boxes, photos
 from whichroom import Recognizer
-from whichroom.recognition.doors import bearing, overlaps
+from whichroom.recognition.doors import overlaps
+from whichroom.recognition.lens import Lens
 from whichroom.recognition.objects import embed_words, object_space
 from whichroom.taxonomy.catalogue import read_table, scenes
 from whichroom.taxonomy.vocabulary import vocabulary
@@ -54,7 +55,7 @@ def test_own_words(data):
 
 
 def test_bearings():
-    assert [bearing(x, 90) for x in (0, 0.25, 0.5, 1)] == pytest.approx([45, 26.565, 0, -45], abs=1e-3)
+    assert [Lens(90).bearing(x) for x in (0, 0.25, 0.5, 1)] == pytest.approx([45, 26.565, 0, -45], abs=1e-3)
 
 
 def test_doors_not_cabinets(home, data):
@@ -80,6 +81,6 @@ def test_the_bearing_uses_the_lens(run, data, tmp_path):
         [record] = run("classify", path, "--objects", "--json", *options).records
         door = record["doors"][0]
         assert door["bearing"] == pytest.approx(
-            bearing((door["box"][0] + door["box"][2]) / 2, angle), abs=0.1
+            Lens(angle).bearing((door["box"][0] + door["box"][2]) / 2), abs=0.1
         )
         assert door["bearing"] < 0 and record["objects"][0].keys() == {"name", "score", "box"}

@@ -1,19 +1,19 @@
 import importlib.util
 import json
 import os
-import shlex
 import subprocess
 import sys
-from xml.etree import ElementTree
 
 import pytest
 
+from tests.ros.launching import launch_command
 from tools.data import ROOT
 from whichroom.cli.ros import command
 
 
+@pytest.mark.parametrize("reliability", ["RELIABLE", "BEST_EFFORT"])
 @pytest.mark.parametrize("transport", ["raw", "compressed"])
-def test_on_a_real_graph(transport, require, without_network, kitchen, bedroom, tmp_path):
+def test_on_a_real_graph(transport, reliability, require, without_network, kitchen, bedroom, tmp_path):
     require(importlib.util.find_spec("rclpy"), "rclpy")
     site = {
         "type": "Feature",
@@ -21,7 +21,16 @@ def test_on_a_real_graph(transport, require, without_network, kitchen, bedroom, 
         "geometry": {"type": "Point", "coordinates": [20, 10]},
     }
     (tmp_path / "sites.json").write_text(json.dumps(site))
-    robot = [sys.executable, "-m", "tests.ros.robot", transport, kitchen, bedroom, tmp_path / "sites.json"]
+    robot = [
+        sys.executable,
+        "-m",
+        "tests.ros.robot",
+        transport,
+        reliability,
+        kitchen,
+        bedroom,
+        tmp_path / "sites.json",
+    ]
     environment = {**os.environ, "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_HOME": str(tmp_path)}
     heard = json.loads(
         subprocess.check_output([*without_network, *robot], cwd=ROOT, env=environment).splitlines()[-1]
@@ -36,16 +45,14 @@ def test_on_a_real_graph(transport, require, without_network, kitchen, bedroom, 
         heard["state"]["frame_id"] == heard["doors"]["frame_id"] == "eye"
         and heard["state"]["stamp"]["sec"] > 0
     )
+    print("share answered:", heard["share answered"])
+    assert heard["subscribed as"] == reliability and heard["parameters"] == ["environment", "rotate"]
+    # A best-effort publisher may drop any frame before it is sent.
+    assert heard["share answered"] == 1 or reliability == "BEST_EFFORT"
 
 
 def test_the_launch_file_makes_a_valid_command(run):
-    launch = ElementTree.parse(run("ros", "--launch-file").stdout.strip())
-    line = launch.find("executable").get("cmd")
-    for argument in launch.findall("arg"):
-        line = line.replace(f"$(var {argument.get('name')})", argument.get("default"))
-    options = command.make_context("ros", shlex.split(line)[2:]).params
-    assert options["environment"] == "" and options["ros_arguments"][:3] == (
-        "--ros-args",
-        "-r",
-        "image:=/camera/image_raw",
-    )
+    assert run("ros", "--launch-file").stdout.strip().endswith("whichroom.launch.xml")
+    options = command.make_context("ros", launch_command(bundle="Anna's rooms.bundle")[2:]).params
+    assert (options["environment"], options["bundle"]) == ("", "Anna's rooms.bundle")
+    assert {"--ros-args", "image:=camera/image_raw", "use_sim_time:=false"} < set(options["ros_arguments"])

@@ -5,16 +5,15 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from contextlib import closing
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from tests.recordings import jpeg
+from tests.recordings import http_camera
 from whichroom import SourceError, Tracker
 from whichroom.sources.frames import Frame
 from whichroom.sources.live import newest_frames
+from whichroom.sources.nao import _address_and_login
 from whichroom.sources.opening import open_source
 
 
@@ -39,30 +38,17 @@ def test_a_busy_reader_gets_the_newest_frame():
 def test_a_dropped_stream_reconnects(home, tour, caplog):
     rooms = itertools.chain([tour[:10]] * 2, itertools.repeat(tour[10:]))
 
-    class Camera(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(403 if "wrong" in self.path else 200)
-            self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
-            self.end_headers()
-            for data in map(jpeg, next(rooms) * 2):
-                self.wfile.write(
-                    b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%s\r\n"
-                    % (len(data), data)
-                )
-                time.sleep(0.05)
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Camera) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        url = f"http://user:secret@127.0.0.1:{server.server_port}/"
+    with http_camera(lambda: next(rooms) * 2) as url:
         with closing(Tracker(home).watch(url)) as tracks:
             assert any(track.scene == "bedroom" for track in itertools.islice(tracks, 400))
         with pytest.raises(SourceError) as refused:
             next(open_source(f"{url}wrong").frames)
-        server.shutdown()
     assert "reconnecting" in caplog.text and "secret" not in caplog.text + str(refused.value)
 
 
-def test_a_nao_is_read_and_always_unsubscribed(require, tour):
+def test_a_nao_is_read_and_always_unsubscribed(require, bare, tour):
+    if bare:
+        pytest.skip("needs the nao extra")
     require(importlib.util.find_spec("qi"), "the nao extra")
     import qi
 
@@ -108,3 +94,21 @@ def test_a_nao_is_read_and_always_unsubscribed(require, tour):
     session.close()
     with pytest.raises(SourceError, match="cannot read the robot"):
         next(open_source(url).frames)
+    with pytest.raises(SourceError, match="tcps://") as refused:
+        next(open_source(url.replace("//", "//nao:secret@")).frames)
+    assert "secret" not in str(refused.value)
+
+
+@pytest.mark.parametrize(
+    ("url", "variable", "address", "login"),
+    [
+        ("nao://robot", "", "tcp://robot:9559", None),
+        ("nao://ann:p%40ss@robot", "", "tcps://robot:9503", {"user": "ann", "token": "p@ss"}),
+        ("pepper://[::1]:9443", "word", "tcps://[::1]:9443", {"user": "nao", "token": "word"}),
+        ("nao://robot:9559", "word", "tcp://robot:9559", None),
+    ],
+)
+def test_a_login_picks_naoqis_secure_port(url, variable, address, login, monkeypatch):
+    monkeypatch.setenv("WHICHROOM_NAO_PASSWORD", variable)
+    found, factory = _address_and_login(url)
+    assert (found, factory and factory.newAuthenticator().initialAuthData()) == (address, login)

@@ -1,6 +1,7 @@
 import io
 import os
 import struct
+import warnings
 import zlib
 
 import numpy as np
@@ -102,3 +103,68 @@ def test_folders_yield_photos_alone_in_natural_order(tmp_path):
     os.mkfifo(tmp_path / "pipe.jpg")
     found = [os.path.relpath(path, tmp_path) for path in find_photos([tmp_path])]
     assert found == ["2.png", "10.JPG", "broken.jpg", "sub/photo.dat"]
+
+
+@pytest.mark.parametrize(
+    "name", ["#recycle", "@Recycle", "$RECYCLE.BIN", "System Volume Information", "@eaDir"]
+)
+def test_bins_and_thumbnails_are_passed_over(name, tmp_path):
+    (tmp_path / name).mkdir()
+    PICTURE.save(tmp_path / name / "old.jpg")
+    assert list(find_photos([tmp_path])) == []
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP"])
+def test_a_mistyped_tag_costs_only_itself(kind):
+    # The orientation, then the resolution as text, then the lens and GPS tables at offsets that do not exist.
+    entries = [(0x0112, 3, 1, 6), (0x011A, 2, 3, 0x3237), (0x8769, 2, 2, 0x41), (0x8825, 4, 1, 9999)]
+    exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, len(entries))
+    exif += b"".join(struct.pack("<HHII", *entry) for entry in entries) + bytes(4)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        assert distance(saved(PICTURE.rotate(90, expand=True), kind, exif=exif)) < 5
+
+
+@pytest.mark.parametrize(
+    ("progressive", "trailer"), [(False, b""), (True, bytes(500)), (False, b"\xff\xd8 a trailer" * 50)]
+)
+def test_a_jpeg_needs_no_end_marker(progressive, trailer):
+    assert distance(saved(PICTURE, "JPEG", progressive=progressive)[:-2] + trailer) < 5
+
+
+def test_a_jpeg_that_is_cut_short_is_still_an_error():
+    noise = Image.fromarray(np.random.default_rng(0).integers(0, 255, (200, 200, 3), np.uint8))
+    with pytest.raises(PictureError, match="cut short"):
+        read_photo(saved(noise, "JPEG")[:-2000])
+
+
+def test_200_megapixels_are_read_and_a_thread_of_pixels_is_not():
+    assert read_photo(saved(Image.new("L", (16320, 12240)), "JPEG")).image.size == (680, 510)
+    with pytest.raises(PictureError, match="a side"):
+        read_photo(saved(Image.new("1", (1, 100_000)), "PNG"))
+
+
+@pytest.mark.parametrize(
+    ("array", "stray"),
+    [
+        (ARRAY / 255, 2.0),
+        (ARRAY / 255, -0.5),
+        (ARRAY.astype(float), 9999),
+        (ARRAY.astype(np.uint16) * 16, 65535),
+    ],
+)
+def test_one_stray_value_does_not_set_the_scale(array, stray):
+    array = array.copy()
+    array[0, 0] = stray
+    assert distance(array) < 1
+
+
+def test_a_panoramas_tags_give_its_angle():
+    tags = {
+        "ProjectionType": "equirectangular",
+        "CroppedAreaImageWidthPixels": 50,
+        "FullPanoWidthPixels": 100,
+    }
+    xmp = " ".join(f'GPano:{name}="{value}"' for name, value in tags.items()).encode()
+    photo = read_photo(saved(PICTURE, "JPEG", xmp=xmp))
+    assert (photo.field_of_view, photo.is_panorama) == (180, True)

@@ -1,16 +1,19 @@
+import errno
+from types import SimpleNamespace
+
+import av
 import numpy as np
 import pytest
 from PIL import Image
 
-from tests.recordings import write_bag, write_video
-from whichroom import UsageError
+from tests.recordings import write_video
+from whichroom import SourceError
 from whichroom.sources.opening import open_source
-from whichroom.sources.poses import read_poses
+from whichroom.sources.video import _packets, to_image
 
 NOISE = [
     Image.fromarray(each) for each in np.random.default_rng(0).integers(0, 255, (20, 240, 320, 3), np.uint8)
 ]
-KINDS = {"ros1": "a.bag", "SQLITE3": "a", "MCAP": "a"}
 
 
 def frames(source, **options):
@@ -21,6 +24,9 @@ def cut(path):
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
 
 
+@pytest.mark.skipif(
+    not hasattr(av.VideoStream, "set_display_rotation"), reason="this PyAV cannot write a rotation"
+)
 def test_rotation_and_a_variable_rate(tmp_path, caplog):
     image = Image.new("RGB", (64, 32))
     image.paste("white", (32, 0, 64, 32))
@@ -56,45 +62,60 @@ def test_what_is_not_a_source(run, tmp_path):
         assert f"{tmp_path / name}" in run("watch", tmp_path / name, status=1).stderr
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_bags_whole_and_truncated(kind, tmp_path, caplog):
-    read = frames(bag := write_bag(tmp_path / KINDS[kind], NOISE, kind))
-    assert [(frame.time - read[0].time, frame.position.x) for frame in read] == [
-        (i / 2, i / 2) for i in range(20)
-    ]
-    assert read[3].read().tobytes() == NOISE[3].tobytes() and not caplog.text
-    cut(bag if bag.is_file() else next(bag.glob("a*")))
-    rescued = frames(bag)
-    assert (
-        8 < len(rescued) < 20
-        and rescued[3].read().tobytes() == NOISE[3].tobytes()
-        and "truncated" in caplog.text
+def test_tags_in_any_encoding(tmp_path):
+    with av.open(str(path := tmp_path / "a.avi"), "w") as container:
+        container.metadata["title"] = "K@che"
+        stream = container.add_stream("mpeg4", rate=2)
+        container.mux(stream.encode(av.VideoFrame.from_image(NOISE[0])) + stream.encode())
+    path.write_bytes(path.read_bytes().replace(b"K@che", "Küche".encode("latin-1")))
+    assert len(frames(path)) == 1
+
+
+@pytest.mark.parametrize(("matrix", "planes"), [(8, (110, 118, 208)), (10, (122, 86, 176))])
+def test_colour_matrices_that_ffmpeg_does_not_convert(matrix, planes):
+    picture = av.VideoFrame.from_ndarray(
+        np.array(planes, np.uint8)[:, None, None].repeat(16, 1).repeat(16, 2), "yuv444p"
     )
+    picture.colorspace = matrix
+    assert to_image(picture).getpixel((8, 8)) == pytest.approx((200, 100, 40), abs=4)
 
 
-@pytest.mark.parametrize("kind", ["ros1", "MCAP"])
-def test_positions_from_tf(kind, tmp_path):
-    position = frames(write_bag(tmp_path / KINDS[kind], NOISE[:5], kind, motion="tf"))[4].position
-    assert position[:3] == pytest.approx((5, 2, 0)) and position.frame == "map"
+def test_a_camera_that_says_try_again_is_not_lost():
+    replies = [[1], [], [2, 3]]
 
+    def demux():
+        yield from replies.pop(0)
+        if replies:
+            raise av.error.BlockingIOError(errno.EAGAIN, "not yet")
 
-def test_several_cameras_are_listed(tmp_path):
-    bag = write_bag(tmp_path / "a", NOISE[:2], "SQLITE3", cameras=("/left", "/right"))
-    with pytest.raises(UsageError, match="/left, /right"):
-        frames(bag)
-    assert len(frames(bag, topic="left")) == 2
-
-
-def test_a_real_robots_bag(data):
-    assert min(frames(data / "bags/aruco_images.bag")[0].read().size) > 400
+    assert list(_packets(SimpleNamespace(demux=demux))) == [1, 2, 3]
 
 
 @pytest.mark.parametrize(
-    "text", ["# c\n1 2 3 4 0 0 0 1", "\ufefftime,x,y,z,qx,qy,qz,qw\r\n\r\n1,2,3,4,0,0,0,1\r\n,,,,"]
+    ("colour", "depth", "mode"),
+    [
+        ("rgb/{}.5.png", "depth/{}.25.png", "I;16"),
+        ("frame{}.jpg", "d{}.png", "I;16"),
+        ("{}.color.png", "{}.depth.png", "RGB"),
+        ("a/{}.png", "b/{}.tif", "F"),
+    ],
 )
-def test_pose_files(text, tmp_path):
-    (tmp_path / "p").write_bytes(text.encode())
-    assert read_poses(tmp_path / "p").tolist() == [[1, 2, 3, 4]]
-    (tmp_path / "p").write_text("1,5 2,5 3 4 0 0 0 1")
-    with pytest.raises(UsageError, match="line 1"):
-        read_poses(tmp_path / "p")
+def test_depth_beside_colour_is_passed_over(colour, depth, mode, tmp_path):
+    for index in range(3):
+        for name, image in ((colour, Image.new("RGB", (8, 8))), (depth, Image.new(mode, (4, 4)))):
+            (path := tmp_path / name.format(index)).parent.mkdir(exist_ok=True)
+            image.save(path)
+    read = frames(tmp_path)
+    assert [(frame.time - read[0].time, frame.read().width) for frame in read] == [(0, 8), (1, 8), (2, 8)]
+
+
+def test_frames_named_in_nanoseconds_and_depth_alone(tmp_path):
+    for name in ("grey", "depth"):
+        (tmp_path / name).mkdir()
+        for index in range(3):
+            Image.new("I;16", (4, 4)).save(
+                tmp_path / name / f"{1_400_000_000 * 10**9 + index * 250_000_000}.png"
+            )
+    assert [frame.time - 1.4e9 for frame in frames(tmp_path / "grey")] == [0, 0.25, 0.5]
+    with pytest.raises(SourceError, match="only depth"):
+        frames(tmp_path / "depth")

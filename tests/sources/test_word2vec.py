@@ -15,7 +15,12 @@ BINARY = b"5 2\n" + b"".join(
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("v.txt", TEXT.encode()), ("v.bin", BINARY), ("v.bin.gz", gzip.compress(BINARY, mtime=0))],
+    [
+        ("v.txt", TEXT.encode()),
+        ("v.bin", BINARY),
+        ("v.bin.gz", gzip.compress(BINARY, mtime=0)),
+        ("v.txt", gzip.compress(BINARY, mtime=0)),
+    ],
 )
 def test_formats(name, content, tmp_path):
     (tmp_path / name).write_bytes(content)
@@ -38,9 +43,16 @@ def test_bad_files(name, content, cause, tmp_path):
 
 
 def test_the_users_vectors_rerank(bedroom, tmp_path):
-    (tmp_path / "v.txt").write_text(TEXT)
-    plain, reranked = (
-        Recognizer(scenes="kitchen,bedroom", **options).classify(bedroom)
-        for options in ({}, {"word_vectors": tmp_path / "v.txt"})
+    def kitchen(**options):
+        result = Recognizer(scenes="kitchen,bedroom", preset="accurate", **options).classify(bedroom)
+        return dict(result.top)["kitchen"]
+
+    (tmp_path / "true.txt").write_text(TEXT)
+    (tmp_path / "perverse.txt").write_text(
+        TEXT.replace("kitchen 2 0", "kitchen 0 2").replace("bedroom 0 3", "bedroom 0 -3")
     )
-    assert reranked.top[1].probability < plain.top[1].probability
+    assert (
+        kitchen(word_vectors=tmp_path / "true.txt")
+        < kitchen()
+        < kitchen(word_vectors=tmp_path / "perverse.txt")
+    )

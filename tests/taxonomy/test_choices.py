@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from whichroom import UsageError
+from whichroom.learning.dataset import scene_folders
 from whichroom.taxonomy.catalogue import environments, scene_index, scenes
-from whichroom.taxonomy.choices import choose_environment, choose_scene, choose_scenes
+from whichroom.taxonomy.choices import choose_environment, choose_scene, choose_scenes, match_scene
 
 
 def ids(chosen):
@@ -96,3 +97,71 @@ def test_bad_environment_files(text, cause, tmp_path):
     (tmp_path / "e.toml").write_text(text)
     with pytest.raises(UsageError, match=cause):
         choose_environment(tmp_path / "e.toml")
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("Lobby -1", "Lobby 1"),
+        ("Room 1.12", "Room 11.2"),
+        ("Room 1 12", "Room 112"),
+        ("C++ lab", "C lab"),
+        ("कमरा", "कमरे"),
+    ],
+)
+def test_names_that_differ_stay_different(pair, tmp_path):
+    for name in pair:
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "a.jpg").touch()
+    assert sorted(ids(scene_folders(tmp_path))) == sorted(pair) and ids(choose_scenes(pair)) == list(pair)
+    assert [match_scene(name.upper().replace(" ", "_"), pair) for name in pair] == list(pair)
+    assert match_scene("lobby-1", ["Lobby -1", "Lobby 1"]) == "Lobby 1"
+
+
+def test_names_side_by_side_are_different_scenes(tmp_path):
+    names = ["master bedroom", "guest room", "nursery", "bedroom"]
+    (tmp_path / "e.toml").write_text(f"scenes = {names}")
+    for chosen in (choose_scenes(names), choose_environment(tmp_path / "e.toml").scenes):
+        assert ids(chosen) == names and {scene.family for scene in chosen} == {"bedroom"}
+    assert ids(choose_scenes("Kitchen,kitchen,guest room")) == ["kitchen", "bedroom"]
+
+
+def test_another_language_is_no_slip():
+    assert ids(choose_scenes("Küche,Korridor,Toilette")) == ["Küche", "Korridor", "Toilette"]
+
+
+def test_the_advice_for_a_slip_works_in_toml_too(tmp_path):
+    (tmp_path / "e.toml").write_text('scenes = ["logo", "bedrom=a room of beds"]')
+    assert ids(choose_environment(tmp_path / "e.toml").scenes) == ["logo", "bedrom"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Scene,Description\nkitchen,\ntool crib,"a cage, locked"',
+        "sep=;\nOur rooms;;\nid;name;description\n1;kitchen\n;;\n2;tool crib;a cage, locked",
+        "rooms\nkitchen\ntool crib=a cage, locked",
+    ],
+)
+def test_a_table_of_scenes(text, tmp_path):
+    (tmp_path / "s.csv").write_text(text)
+    chosen = choose_scenes(tmp_path / "s.csv")
+    assert ids(chosen) == ["kitchen", "tool crib"] and chosen[1].descriptions == ("a cage, locked",)
+
+
+@pytest.mark.parametrize(
+    ("choice", "cause"),
+    [
+        ("rooms.tx", "cannot read"),
+        ("room_lst", "did you mean room_list.txt"),
+        ("room_list.txt,b.txt", "one file"),
+        ("e.toml", "after -e"),
+        ("wide.csv", "several columns"),
+    ],
+)
+def test_a_file_is_never_taken_for_a_scene(choice, cause, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("room_list.txt", "e.toml", "wide.csv"):
+        (tmp_path / name).write_text("kitchen,where we cook\nbedroom,where we sleep")
+    with pytest.raises(UsageError, match=cause):
+        choose_scenes(choice)

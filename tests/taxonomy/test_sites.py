@@ -3,7 +3,7 @@ import json
 import pytest
 from PIL import Image
 
-from whichroom import Fix, Recognizer, UsageError
+from whichroom import Fix, Recognizer, Tracker, UsageError
 from whichroom.taxonomy.sites import Sites
 
 METRE = 1 / 111_320
@@ -82,3 +82,28 @@ def test_a_photo_brings_its_own_position(kitchen, tmp_path, run):
     [record] = run("classify", tmp_path / "tagged.jpg", "--sites", sites, "--gps", "-1,1", "--json").records
     assert record["environment"] == "office"
     assert "No site" in run("scenes", "--sites", sites, "--gps", "5,5").stderr
+
+
+@pytest.mark.parametrize(
+    "tenant",
+    [
+        point(10, 20, shop="kiosk"),
+        point(10, 20, office="insurance"),
+        square(10, 20, 3 * METRE, shop="florist"),
+        point(10 + 60 * METRE, 20, shop="bakery"),
+    ],
+)
+def test_a_shop_does_not_take_over_a_hospital(tenant, tmp_path):
+    path = write(tmp_path, square(10, 20, 45 * METRE, amenity="hospital"), tenant, point(1, 1, shop="toys"))
+    assert at(path, 10, 20, 5) == at(path, 10 + 25 * METRE, 20, 5) == {"hospital": 1}
+    assert at(path, 1, 1) == {"mall": 1}
+
+
+def test_a_fix_given_with_the_call_comes_first(kitchen, tmp_path):
+    sites = write(tmp_path, point(1, 1, environment="hotel"), point(2, 2, environment="office"))
+    recognizer = Recognizer(sites=sites, gps="1,1")
+    tracker = Tracker(recognizer)
+    tracker.update(kitchen, 0, gps="2,2")
+    tracker.update(kitchen, 1)
+    assert recognizer.classify(kitchen, gps="2,2").environment == tracker.environment == "office"
+    assert tracker.last_result().environment == "office"

@@ -1,6 +1,6 @@
 import io
 import socket
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import httpx
 import pytest
@@ -10,6 +10,7 @@ from tests.recordings import jpeg
 from tools.processes import served
 from whichroom.web.app import SHORTEST_QUEUE
 from whichroom.web.cameras import MAX_CAMERAS
+from whichroom.web.connections import MAX_CONNECTIONS
 from whichroom.web.guards import MAX_UPLOAD
 
 
@@ -38,8 +39,19 @@ def test_each_camera_has_its_own_tracker(client, tour):
             for name, start in (("one", 0), ("two", 10))
         )
     assert (one["scene"], two["scene"], two["frame"], two["time"]) == ("kitchen", "bedroom", 3, 3)
-    statuses = [client.post(f"/cameras/{number}/frames").status_code for number in range(MAX_CAMERAS)]
-    assert statuses == [400] * (MAX_CAMERAS - 2) + [429] * 2
+    refused = [
+        client.post(f"/cameras/{name}/frames?environment=mall") for name in ("two", *range(MAX_CAMERAS))
+    ]
+    assert {reply.status_code for reply in refused} == {400}
+    assert (
+        client.post("/cameras/two/frames?environment=home&time=4", content=jpeg(tour[14])).json()["frame"]
+        == 4
+    )
+    statuses = [
+        client.post(f"/cameras/{name}/frames", content=jpeg(tour[0])).status_code
+        for name in range(MAX_CAMERAS)
+    ]
+    assert statuses == [200] * (MAX_CAMERAS - 2) + [429] * 2
     assert client.delete("/cameras/one").status_code == 204
     assert client.post("/cameras/three/frames", content=jpeg(tour[0])).json()["frame"] == 0
 
@@ -54,7 +66,8 @@ def test_a_client_cannot_name_a_path(client, kitchen, tmp_path):
 
 def test_limits(client):
     Image.new("1", (9000, 9000)).save(huge := io.BytesIO(), "PNG")
-    for body in (huge.getvalue(), bytes(MAX_UPLOAD + 1), iter([bytes(MAX_UPLOAD), b"1"])):
+    Image.new("1", (1, 1_000_000)).save(thin := io.BytesIO(), "PNG")
+    for body in (huge.getvalue(), thin.getvalue(), bytes(MAX_UPLOAD + 1), iter([bytes(MAX_UPLOAD), b"1"])):
         reply = client.post("/classify", content=body)
         assert reply.status_code == 413 and "limit" in reply.json()["error"]
     assert client.post("/classify?top=x").json()["error"].startswith("top")
@@ -74,6 +87,16 @@ def test_a_full_queue_refuses_and_recovers(client, kitchen):
         assert client.post("/classify", content=kitchen.read_bytes()).headers["Retry-After"] == "1"
     wait_for(0)
     assert client.post("/classify", content=kitchen.read_bytes()).status_code == 200
+
+
+def test_unfinished_headers_crowd_nobody_out(client):
+    with ExitStack() as stack:
+        for _ in range(MAX_CONNECTIONS + 100):
+            stalled = stack.enter_context(socket.create_connection(("127.0.0.1", client.base_url.port), 60))
+            stalled.sendall(b"GET /health HTTP/1.1\r\nHost: loc")
+        assert httpx.get(client.base_url.join("/health"), timeout=30).is_success
+        with suppress(ConnectionResetError):
+            assert stalled.recv(1) == b""
 
 
 def test_other_sites_are_refused(client):

@@ -29,7 +29,7 @@ def command(
     """Classify a large collection on Ray, into Parquet. A rerun skips finished photos."""
     from whichroom.cluster.job import classify_on_ray
 
-    choices = {name: click.get_current_context().params[name] for name in ("gps", "device", "preset")}
+    choices = {name: click.get_current_context().params[name] for name in ("gps", "device")}
     tally = classify_on_ray(
         recognizer,
         source,

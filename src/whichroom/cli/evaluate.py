@@ -4,8 +4,10 @@ import sys
 
 import click
 
-from whichroom.cli.options import checked_figure, json_option, with_recognizer
+from whichroom.cli.files import FIGURE, protect
+from whichroom.cli.options import json_option, with_recognizer
 from whichroom.cli.output import note, progress_bar, say, say_json
+from whichroom.learning.dataset import labelled_paths
 from whichroom.learning.evaluate import Evaluation, evaluate
 from whichroom.plots.confusion import draw_confusion
 from whichroom.recognizer import Recognizer
@@ -14,14 +16,15 @@ from whichroom.recognizer import Recognizer
 @click.command("evaluate")
 @click.argument("folder", metavar="DIR")
 @with_recognizer
-@click.option(
-    "-o", "--confusion", metavar="FILE.png", callback=checked_figure, help="Draw the confusion matrix."
-)
+@click.option("-o", "--confusion", metavar="FILE.png", type=FIGURE, help="Draw the confusion matrix.")
 @click.option("--details", is_flag=True, help="Add the second guesses, and an ECOC model's columns.")
 @json_option
 def command(recognizer: Recognizer, folder: str, confusion: str | None, details: bool, as_json: bool) -> None:
     """Measure accuracy on a folder with one subfolder per scene."""
+    protect(labelled_paths(folder))
     evaluation = evaluate(recognizer, folder, progress=progress_bar)
+    if confusion:
+        draw_confusion(evaluation, confusion)
     for failure in evaluation.failures:
         note(f"Left out {failure.source}: {failure.error}")
     if as_json:
@@ -30,8 +33,6 @@ def command(recognizer: Recognizer, folder: str, confusion: str | None, details:
         _report(evaluation, len(recognizer.scenes))
         if details:
             _report_details(evaluation, recognizer)
-    if confusion:
-        draw_confusion(evaluation, confusion)
     sys.exit(int(bool(evaluation.failures)))
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from whichroom.cli.files import overwrite_option
 from whichroom.cli.options import json_option
 from whichroom.cli.output import progress_bar
 from whichroom.cli.teach import clean_option, head_option, output_option, report
@@ -14,6 +15,7 @@ from whichroom.learning.recipe import ARCHITECTURES, Recipe
 @click.command("finetune")
 @click.argument("folder", metavar="DIR")
 @output_option
+@overwrite_option
 @click.option("--arch", "architecture", type=click.Choice(list(ARCHITECTURES)), default=Recipe.architecture)
 @head_option
 @click.option("--head-epochs", default=Recipe.head_epochs, help="Stage 1: the new layers, under Adam.")
@@ -29,6 +31,7 @@ from whichroom.learning.recipe import ARCHITECTURES, Recipe
 def command(
     folder: str,
     output: str,
+    overwrite: bool,
     environment: str | None,
     places365: bool,
     clean: bool,
@@ -43,6 +46,7 @@ def command(
         environment=environment,
         places365=places365,
         clean=clean,
+        overwrite=overwrite,
         progress=progress_bar,
     )
     report(lesson, output, as_json)

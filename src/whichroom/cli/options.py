@@ -7,11 +7,13 @@ from typing import Any
 
 import click
 
+from whichroom.cli.files import FIGURE, protect
 from whichroom.cli.output import note
 from whichroom.encoder.devices import DEVICES
 from whichroom.recognition.presets import DEFAULT_PRESET, PRESETS
 from whichroom.recognizer import Recognizer
 from whichroom.sources.photos import MAX_BYTES
+from whichroom.sources.poses import METRES_PER_UNIT
 
 Command = Callable[..., Any]
 
@@ -43,9 +45,14 @@ RECOGNIZER_OPTIONS = {
     "device": click.option("--device", type=click.Choice(list(DEVICES), case_sensitive=False), default="cpu"),
     "preset": click.option(
         "--preset",
-        type=click.Choice(list(PRESETS)),
-        default=DEFAULT_PRESET,
-        help="Speed against accuracy, for photos.",
+        type=click.Choice(list(PRESETS), case_sensitive=False),
+        help=f"Speed against accuracy, for photos. Default: {DEFAULT_PRESET}.",
+    ),
+    "rotate": click.option(
+        "--rotate",
+        type=int,
+        metavar="DEGREES",
+        help="Turn each picture clockwise by 0, 90, 180 or 270. Default: the way up is found.",
     ),
     "words": click.option("--words", default="", metavar="A,B", help="More objects to look for."),
     "rerank": click.option(
@@ -63,17 +70,9 @@ def figure_option(required: bool) -> Callable[[Command], Command]:
         "--output",
         required=required,
         metavar="FILE.png",
-        callback=checked_figure,
+        type=FIGURE,
         help="The picture to write.",
     )
-
-
-def checked_figure(context: click.Context, option: click.Parameter, path: str | None) -> str | None:
-    if path:
-        from whichroom.plots.figures import check_figure_path
-
-        check_figure_path(path)
-    return path
 
 
 def picture_argument(path: str) -> str | bytes:
@@ -87,6 +86,7 @@ def with_recognizer(command: Command) -> Command:
     def wrapper(**options: Any) -> Any:
         choices = {name: options.pop(name) for name in RECOGNIZER_OPTIONS}
         recognizer = Recognizer(**choices)
+        protect(recognizer.setup.files)
         if choices["gps"] and not recognizer.at_known_site:
             note(f"No site in {choices['sites']} is near {choices['gps']}; the position is not used.")
         return command(recognizer=recognizer, **options)
@@ -98,16 +98,37 @@ def recognizer_options(command: Command) -> Command:
     return _decorated(command, RECOGNIZER_OPTIONS.values())
 
 
-def source_options(command: Command) -> Command:
-    return _decorated(
-        command,
-        [
-            click.argument("source"),
-            click.option("--fps", type=float, help="A frame folder's rate. Default: 1."),
-            click.option("--topic", help="A bag's camera, if it has several."),
-            click.option("--poses", metavar="FILE.tum", help="The camera's trajectory."),
-        ],
-    )
+SOURCE_OPTIONS = {
+    "source": click.argument("source"),
+    "fps": click.option("--fps", type=float, help="A frame folder's rate. Default: 1."),
+    "topic": click.option("--topic", help="A bag's camera, if it has several."),
+    "poses": click.option(
+        "--poses", metavar="FILE", help="The camera's trajectory, or a bag's topic or TF frame that gives it."
+    ),
+    "pose_offset": click.option(
+        "--pose-offset", type=float, metavar="SECONDS", help="How far into the recording the first pose is."
+    ),
+    "pose_rate": click.option(
+        "--pose-rate", type=float, metavar="HZ", help="Ignore the poses' stamps: they are evenly spaced."
+    ),
+    "pose_unit": click.option(
+        "--pose-unit", type=click.Choice(list(METRES_PER_UNIT)), help="Default: found from the speed."
+    ),
+}
+
+
+def with_source(command: Command) -> Command:
+    """Add the options that name a moving source, and pass the command the open `source` in their place."""
+
+    @wraps(command)
+    def wrapper(**options: Any) -> Any:
+        from whichroom.sources.opening import open_source
+
+        source = open_source(**{name: options.pop(name) for name in SOURCE_OPTIONS})
+        protect(source.files)
+        return command(source=source, **options)
+
+    return _decorated(wrapper, SOURCE_OPTIONS.values())
 
 
 def _decorated(command: Command, options: Reversible[Callable[[Command], Command]]) -> Command:

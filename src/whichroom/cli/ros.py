@@ -1,5 +1,6 @@
 """whichroom ros"""
 
+import os
 from importlib.resources import files
 from typing import Any
 
@@ -13,9 +14,10 @@ from whichroom.errors import UsageError
 @click.command("ros", context_settings={"ignore_unknown_options": True})
 @recognizer_options
 @field_of_view_option
+@click.option("--namespace", default="", help="The node's namespace.")
 @click.option("--launch-file", is_flag=True, help="Print the path of the launch file, and exit.")
 @click.argument("ros_arguments", nargs=-1, type=click.UNPROCESSED, metavar="[--ros-args ...]")
-def command(ros_arguments: tuple[str, ...], launch_file: bool, **defaults: Any) -> None:
+def command(ros_arguments: tuple[str, ...], namespace: str, launch_file: bool, **defaults: Any) -> None:
     """Run the ROS 2 node. Each option is also a ROS parameter of the same name."""
     if launch_file:
         say(str(files("whichroom.ros") / "whichroom.launch.xml"))
@@ -28,4 +30,6 @@ def command(ros_arguments: tuple[str, ...], launch_file: bool, **defaults: Any) 
         raise UsageError(
             f"{error.name} is missing: source ROS 2's setup.bash, and install whichroom for its Python"
         ) from error
-    run(ros_arguments, defaults)
+    # The launch file always passes --bundle, and an empty one must not hide the variable.
+    defaults["bundle"] = defaults["bundle"] or os.environ.get("WHICHROOM_BUNDLE")
+    run(ros_arguments, namespace, defaults)

@@ -10,7 +10,8 @@ from whichroom.errors import UsageError, WhichroomError
 from whichroom.recognizer import Recognizer
 
 FILE = click.Path(exists=True, dir_okay=False)
-MAX_CONNECTIONS = 1_000
+# How many connections are accepted in one go, before any can be closed.
+BACKLOG = 256
 
 
 @click.command("serve")
@@ -29,6 +30,7 @@ def command(
     import uvicorn
 
     from whichroom.web.app import create_app
+    from whichroom.web.connections import ImpatientProtocol
     from whichroom.web.guards import is_loopback
 
     if not token and not is_loopback(host):
@@ -42,7 +44,8 @@ def command(
             log_level="error",
             ssl_certfile=certificate,
             ssl_keyfile=key,
-            limit_concurrency=MAX_CONNECTIONS,
+            http=ImpatientProtocol,
+            backlog=BACKLOG,
         )
         config.load()
     except OSError as error:

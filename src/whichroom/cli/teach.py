@@ -5,12 +5,13 @@ from dataclasses import asdict
 
 import click
 
+from whichroom.cli.files import Output, overwrite_option
 from whichroom.cli.options import environment_option, json_option
 from whichroom.cli.output import note, progress_bar, say, say_json
 from whichroom.learning.teach import Lesson, teach
 from whichroom.recognition.model import HEADS, Head
 
-output_option = click.option("-o", "--output", required=True, metavar="FILE", help="The model to write.")
+output_option = click.option("-o", "--output", required=True, type=Output(), help="The model to write.")
 head_option = click.option(
     "--head", type=click.Choice(HEADS), default="linear", help="One classifier, or one an ECOC column."
 )
@@ -22,19 +23,25 @@ clean_option = click.option(
 @click.command("teach")
 @click.argument("folder", metavar="DIR")
 @output_option
+@overwrite_option
 @environment_option
 @head_option
 @clean_option
 @json_option
 def command(
-    folder: str, output: str, environment: str | None, head: Head, clean: bool, as_json: bool
+    folder: str, output: str, overwrite: bool, environment: str | None, head: Head, clean: bool, as_json: bool
 ) -> None:
     """Learn your own rooms from one subfolder of photos or short videos for each."""
-    report(
-        teach(folder, output, environment=environment, head=head, clean=clean, progress=progress_bar),
+    lesson = teach(
+        folder,
         output,
-        as_json,
+        environment=environment,
+        head=head,
+        clean=clean,
+        overwrite=overwrite,
+        progress=progress_bar,
     )
+    report(lesson, output, as_json)
 
 
 def report(lesson: Lesson, output: str, as_json: bool) -> None:

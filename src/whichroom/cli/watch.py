@@ -1,82 +1,117 @@
 """whichroom watch"""
 
-import signal
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Iterable
+from contextlib import ExitStack, closing
 
 import click
 
-from whichroom.cli.options import checked_figure, json_option, source_options, with_recognizer
-from whichroom.cli.output import progress_bar, say, say_json
+from whichroom.cli.files import FIGURE, Output
+from whichroom.cli.options import json_option, with_recognizer, with_source
+from whichroom.cli.output import OutputError, progress_bar, say, say_json
+from whichroom.cli.stopping import stopping_on_signals
+from whichroom.errors import WhichroomError
 from whichroom.recognizer import Recognizer
-from whichroom.sources.frames import Frame
-from whichroom.sources.opening import Source, open_source
-from whichroom.storage import check_distinct
+from whichroom.sources.frames import Frame, Source
 from whichroom.tracker import Tracker
 from whichroom.tracking.track import Segment, Stays, Track
 
 
 @click.command("watch")
-@source_options
 @with_recognizer
+@with_source
 @click.option("--segments", is_flag=True, help="Print each stay in a room, not each frame.")
-@click.option("--video", metavar="FILE.mp4", help="Write the video with the room on it.")
-@click.option("--timeline", metavar="FILE.png", callback=checked_figure, help="Draw the stays.")
+@click.option(
+    "--video",
+    type=Output(".mp4", ".mkv", ".mov"),
+    metavar="FILE.mp4",
+    help="Write the video with the room on it.",
+)
+@click.option("--timeline", type=FIGURE, metavar="FILE.png", help="Draw the stays.")
 @json_option
 def command(
     recognizer: Recognizer,
-    source: str,
-    fps: float | None,
-    topic: str | None,
-    poses: str | None,
+    source: Source,
     segments: bool,
     video: str | None,
     timeline: str | None,
     as_json: bool,
 ) -> None:
     """Follow a moving camera: a video, frame folder, bag, webcam number, stream URL or nao://HOST."""
-    stays, kept = Stays(), []
+    # A recording is worth finishing for its files, even if nobody reads the lines any more.
+    report = _Report(segments, as_json, outlives_reader=bool(video or timeline) and not source.live)
+    stays = Stays()
+    kept: list[Segment] = []
+    problems: list[WhichroomError] = []
 
-    def finish(stay: Segment) -> None:
+    def end(stay: Segment) -> None:
         if timeline:
             kept.append(stay)
-        if segments and as_json:
-            say_json(stay.to_dict())
-        elif segments:
-            say(f"{stay.start:8.1f} s to {stay.end:8.1f} s  {stay.scene:<20} {stay.confidence:.0%}")
+        report.stay(stay)
 
+    if source.live:
+        # Stopping is the normal end of a live source. This lasts until the files are complete.
+        click.get_current_context().with_resource(stopping_on_signals(source.stop))
     with ExitStack() as stack:
-        annotate = None
+        copy = None
         if video:
-            from whichroom.plots.annotated_video import annotated_video
+            from whichroom.plots.annotated_video import AnnotatedVideo
 
-            check_distinct(video, source)
-            annotate = stack.enter_context(annotated_video(video))
-        opened = open_source(source, fps=fps, topic=topic, poses=poses)
-        for frame, track in followed(recognizer, opened, pictures=bool(video)):
-            is_news = stays.current is None or stays.current.scene != track.scene
-            if ended := stays.add(track):
-                finish(ended)
-            if annotate:
-                annotate(frame, track)
-            if as_json and not segments:
-                say_json(track.to_dict())
-            elif is_news and not segments:
-                say(f"{track.time:8.1f} s  {track.scene:<20} {track.confidence:.0%}")
+            copy = stack.enter_context(AnnotatedVideo(video, live=source.live))
+        pairs = stack.enter_context(closing(Tracker(recognizer).follow(source, pictures=bool(video))))
+        shown: Iterable[tuple[Frame, Track]] = pairs if source.live else progress_bar(pairs)
+        try:
+            for frame, track in shown:
+                if copy:
+                    copy.write(frame, track)
+                if ended := stays.add(track):
+                    end(ended)
+                report.frame(track)
+                if report.is_over:
+                    break
+        except WhichroomError as error:
+            if not source.live:
+                raise
+            # What a camera has shown cannot be had again, so the files are finished first.
+            problems.append(error)
     if stays.current:
-        finish(stays.current)
+        end(stays.current)
     if timeline and kept:
         from whichroom.plots.walks import draw_timeline
 
         draw_timeline(kept, timeline)
+    if problem := problems[0] if problems else report.problem:
+        raise problem
 
 
-def followed(recognizer: Recognizer, source: Source, pictures: bool = False) -> Iterator[tuple[Frame, Track]]:
-    """Stopping is the normal end of a live source, so outputs are completed and a robot is unsubscribed."""
-    pairs = Tracker(recognizer).follow(source, pictures=pictures)
-    if not source.live:
-        yield from progress_bar(pairs)
-        return
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with closing(pairs), suppress(KeyboardInterrupt):
-        yield from pairs
+class _Report:
+    """Prints the lines. If standard output fails, it keeps the error for when the files are safe."""
+
+    def __init__(self, segments: bool, as_json: bool, outlives_reader: bool) -> None:
+        self._segments = segments
+        self._as_json = as_json
+        self._outlives_reader = outlives_reader
+        self._scene: str | None = None
+        self.problem: OutputError | None = None
+
+    @property
+    def is_over(self) -> bool:
+        return self.problem is not None and not self._outlives_reader
+
+    def frame(self, track: Track) -> None:
+        is_news = track.scene != self._scene
+        self._scene = track.scene
+        if not self._segments and (self._as_json or is_news):
+            self._print(track, f"{track.time:8.1f} s")
+
+    def stay(self, stay: Segment) -> None:
+        if self._segments:
+            self._print(stay, f"{stay.start:8.1f} s to {stay.end:8.1f} s")
+
+    def _print(self, answer: Track | Segment, when: str) -> None:
+        try:
+            if self._as_json:
+                say_json(answer.to_dict())
+            else:
+                say(f"{when}  {answer.scene:<20} {answer.confidence:.0%}")
+        except OutputError as error:
+            self.problem = self.problem or error

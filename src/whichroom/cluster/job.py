@@ -4,6 +4,8 @@ import hashlib
 import logging
 import os
 import tempfile
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,8 +19,10 @@ from whichroom.bundling import bundle
 from whichroom.cluster.store import Store, finished, name_of, photos_in
 from whichroom.cluster.worker import Worker
 from whichroom.errors import SourceError, UsageError
+from whichroom.parallel import usable_cores
 from whichroom.progress import Progress, silent
 from whichroom.recognizer import Recognizer, Request
+from whichroom.sources.bundle_file import fingerprint
 
 SMALLEST_PART, LARGEST_PART, PARTS_PER_WORKER = 8, 2_000, 40
 
@@ -38,27 +42,12 @@ def classify_on_ray(
     address: str | None = None,
     progress: Progress = silent,
 ) -> Tally:
-    """`choices` are the `Recognizer` options that a bundle does not hold: the device, preset and GPS fix."""
+    """`choices` are the `Recognizer` options that a bundle does not hold: the device and the GPS fix."""
     photos, results = Store.at(source), Store.at(output)
     with tempfile.TemporaryDirectory() as folder:
         bundle(recognizer, Path(folder, "bundle"))
         packed = Path(folder, "bundle").read_bytes()
-    taught = recognizer.model
-    model = taught and (
-        taught.head,
-        taught.weights.tobytes(),
-        taught.network and hashlib.sha256(taught.network.graph).digest(),
-    )
-    settings = (
-        recognizer.candidates.scenes,
-        model,
-        list(recognizer.setup.words),
-        recognizer.setup.rerank,
-        request,
-        choices["gps"],
-        choices["preset"],
-    )
-    job = hashlib.sha256(repr(settings).encode()).hexdigest()
+    job = hashlib.sha256(repr((fingerprint(recognizer.setup), request, recognizer.fix)).encode()).hexdigest()
     try:
         if photos.files.get_file_info(photos.root).type != fs.FileType.Directory:
             raise UsageError(f"{source} is not a folder")
@@ -76,33 +65,40 @@ def classify_on_ray(
         raise UsageError(f"the cluster has no {resource}")
     size = min(max(len(paths) // (workers * PARTS_PER_WORKER), SMALLEST_PART), LARGEST_PART)
     parts = [{"paths": b"\0".join(paths[start : start + size])} for start in range(0, len(paths), size)]
+    # In a list, the reference is not resolved until a worker asks.
+    arguments = [ray.put(packed)], choices, request, photos, results, job
+    work = partial(_classify_parts, parts, arguments, min(workers, len(parts)), resource)
+    if (address or os.environ.get("RAY_ADDRESS", "")).startswith("ray://"):
+        # Ray Data cannot be driven through Ray's client, so a task on the cluster drives it.
+        counts = ray.get(ray.remote(lambda: list(work())).options(num_cpus=0, max_retries=0).remote())
+    else:
+        counts = list(progress(work(), total=len(parts)))
+    rows, failed = (int(sum(column)) for column in zip(*counts, strict=True))
+    return Tally(rows - failed, failed, len(found) - len(paths))
+
+
+def _classify_parts(
+    parts: list[dict[str, bytes]], arguments: tuple[Any, ...], workers: int, resource: str
+) -> Iterator[tuple[int, int]]:
+    """For each part as it is finished: its rows, and how many of them are errors."""
+    context = ray.data.DataContext.get_current()
+    context.enable_progress_bars = context.print_on_execution_start = False
     dataset = ray.data.from_items(parts, override_num_blocks=len(parts)).map(
         Worker,
-        # In a list, the reference is not resolved until the worker asks.
-        fn_constructor_args=([ray.put(packed)], choices, request, photos, results, job),
-        compute=ray.data.ActorPoolStrategy(size=min(workers, len(parts))),
+        fn_constructor_args=arguments,
+        compute=ray.data.ActorPoolStrategy(size=workers),
         num_cpus=int(resource == "CPU"),
         num_gpus=int(resource == "GPU"),
     )
-    counts = list(
-        progress(
-            (
-                row
-                for batch in dataset.iter_batches(batch_size=None)
-                for row in zip(batch["rows"], batch["failed"], strict=True)
-            ),
-            total=len(parts),
-        )
-    )
-    rows, failed = (int(sum(column)) for column in zip(*counts, strict=True))
-    return Tally(rows - failed, failed, len(found) - len(paths))
+    for batch in dataset.iter_batches(batch_size=None):
+        yield from zip(batch["rows"], batch["failed"], strict=True)
 
 
 def _connect(address: str | None) -> None:
     local: dict[str, Any] = (
         {}
         if address or "RAY_ADDRESS" in os.environ
-        else {"include_dashboard": False, "_node_ip_address": "127.0.0.1"}
+        else {"include_dashboard": False, "num_cpus": usable_cores(), "_node_ip_address": "127.0.0.1"}
     )
     try:
         ray.init(
@@ -114,5 +110,3 @@ def _connect(address: str | None) -> None:
         )
     except ConnectionError as error:
         raise SourceError(f"cannot reach the Ray cluster: {error}") from error
-    context = ray.data.DataContext.get_current()
-    context.enable_progress_bars = context.print_on_execution_start = False

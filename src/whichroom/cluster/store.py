@@ -9,7 +9,10 @@ import pyarrow.parquet
 from pyarrow import fs
 
 from whichroom.errors import UsageError
-from whichroom.sources.folders import PHOTO_SUFFIXES, SYSTEM_FOLDERS, find_photos
+from whichroom.sources.folders import PHOTO_SUFFIXES, find_photos, is_hidden
+
+# The ending of the files whose rows are storage errors.
+RETRY = "-retry.parquet"
 
 
 class Store(NamedTuple):
@@ -39,13 +42,15 @@ def photos_in(store: Store) -> Iterator[str]:
         return
     for entry in store.files.get_file_info(fs.FileSelector(store.root, recursive=True)):
         path = PurePosixPath(entry.path)
-        hidden = any(part[0] == "." or part in SYSTEM_FOLDERS for part in path.relative_to(store.root).parts)
+        hidden = any(map(is_hidden, path.relative_to(store.root).parts))
         if entry.is_file and path.suffix.lower() in PHOTO_SUFFIXES and not hidden:
             yield entry.path
 
 
 def finished(output: Store, job: str) -> set[str]:
+    """The photos that have their rows. Rows that only hold a storage error are removed, to be made again."""
     done: set[str] = set()
+    retries = []
     for entry in output.files.get_file_info(fs.FileSelector(output.root)):
         if entry.base_name.startswith("part-") and entry.extension == "parquet":
             part = pyarrow.parquet.read_table(entry.path, columns=["source"], filesystem=output.files)
@@ -53,5 +58,10 @@ def finished(output: Store, job: str) -> set[str]:
                 raise UsageError(
                     f"{output.root} holds results made with other options; choose another folder"
                 )
-            done.update(part["source"].to_pylist())
+            if entry.path.endswith(RETRY):
+                retries.append(entry.path)
+            else:
+                done.update(part["source"].to_pylist())
+    for path in retries:
+        output.files.delete_file(path)
     return done

@@ -4,7 +4,7 @@ import hashlib
 import os
 import secrets
 import tempfile
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +13,12 @@ import pyarrow.parquet
 import ray
 import ray.data
 
-from whichroom.cluster.store import Store, name_of
-from whichroom.errors import PictureError
+from whichroom.cluster.store import RETRY, Store, name_of
+from whichroom.errors import PictureError, StorageError
 from whichroom.parallel import ordered_map
+from whichroom.recognition.result import Failure
 from whichroom.recognizer import Recognizer, Request
 from whichroom.sources.photos import MAX_BYTES, Photo, read_photo
-from whichroom.sources.streams import Pending
 
 _BOXED = [("score", pa.float32()), ("box", pa.list_(pa.float32()))]
 SCHEMA = pa.schema(
@@ -44,24 +44,34 @@ class Worker:
         self._request, self._source, self._output, self._job = request, source, output, job
 
     def __call__(self, row: dict[str, Any]) -> dict[str, int]:
-        paths = row["paths"].split(b"\0")
-        pending = (
-            Pending(name_of(self._source, path), partial(self._read, os.fsdecode(path))) for path in paths
-        )
         # Two at once, so that fetching overlaps encoding.
         workers = max(self._recognizer.encoder.batch, 2 if self._source.scheme else 1)
-        records = [
-            each.to_dict()
-            for each in ordered_map(
-                partial(self._recognizer.attempt, request=self._request), pending, workers
-            )
-        ]
+        outcomes = list(ordered_map(self._classify, row["paths"].split(b"\0"), workers))
+        name = f"{self._output.root}/part-{hashlib.sha256(row['paths']).hexdigest()[:24]}"
+        self._write(name + RETRY, [record for record, may_pass in outcomes if may_pass])
+        self._write(f"{name}.parquet", [record for record, may_pass in outcomes if not may_pass])
+        return {"rows": len(outcomes), "failed": sum("error" in record for record, _ in outcomes)}
+
+    def _classify(self, path: bytes) -> tuple[dict[str, Any], bool]:
+        """The photo's row, and whether it holds an error that may pass."""
+        source = name_of(self._source, path)
+        try:
+            photo = self._read(os.fsdecode(path))
+        except PictureError as error:
+            return Failure(source, str(error)).to_dict(), isinstance(error, StorageError)
+        result = self._recognizer.recognise(photo, self._request, threads=1)
+        return replace(result, source=source).to_dict(), False
+
+    def _write(self, target: str, records: list[dict[str, Any]]) -> None:
         files, root, _ = self._output
-        hidden = f"{root}/.{secrets.token_hex(8)}.partial"
-        table = pa.Table.from_pylist(records, SCHEMA.with_metadata({"whichroom": self._job}))
-        pyarrow.parquet.write_table(table, hidden, filesystem=files)
-        files.move(hidden, f"{root}/part-{hashlib.sha256(row['paths']).hexdigest()[:24]}.parquet")
-        return {"rows": len(records), "failed": sum("error" in record for record in records)}
+        if records:
+            hidden = f"{root}/.{secrets.token_hex(8)}.partial"
+            table = pa.Table.from_pylist(records, SCHEMA.with_metadata({"whichroom": self._job}))
+            pyarrow.parquet.write_table(table, hidden, filesystem=files)
+            files.move(hidden, target)
+        elif files.get_file_info(target).is_file:
+            # An earlier try at this part wrote it.
+            files.delete_file(target)
 
     def _read(self, path: str) -> Photo:
         if not self._source.scheme:
@@ -70,4 +80,4 @@ class Worker:
             with self._source.files.open_input_file(path) as file:
                 return read_photo(file.read(min(file.size(), MAX_BYTES + 1)))
         except OSError as error:
-            raise PictureError(str(error)) from error
+            raise StorageError(str(error)) from error

@@ -105,9 +105,7 @@ def _label_lead(scenes: tuple[Scene, ...], samples: Samples) -> Floats:
 def _irrelevant(scenes: tuple[Scene, ...], samples: Samples) -> Iterator[tuple[int, str]]:
     model = combine(fit_parts(scenes, samples.vectors, samples.labels), np.array([1, 0, 0]))
     pipeline = Pipeline(Candidates.listed(model.scenes), model=model)
-    candidates, rivals, elsewhere = (
-        default_calibration().scale * group for group in pipeline.scorer(samples.vectors)
-    )
+    candidates, _, rivals, elsewhere = pipeline.scorer(samples.vectors).scaled(default_calibration().scale)
     lead = logsumexp(np.concatenate([elsewhere, rivals - RIVAL_HANDICAP], axis=1)) - logsumexp(candidates)
     for label in range(len(scenes)):
         own = samples.labels == label

@@ -1,13 +1,13 @@
 """A folder with one subfolder per scene."""
 
 import os
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from whichroom.errors import UsageError
 from whichroom.sources.folders import find_photos, is_photo, visible_entries, walk
-from whichroom.taxonomy.catalogue import UNKNOWN, Scene, scene_index, scenes
+from whichroom.taxonomy.catalogue import UNKNOWN, Scene, scenes
+from whichroom.taxonomy.choices import built_in_meanings
 from whichroom.taxonomy.names import name_key
 
 
@@ -34,15 +34,14 @@ def scene_folders(
         if name_key(name) == UNKNOWN:
             raise UsageError(f"a scene cannot be called {name!r}; move that folder out of {folder}")
         by_key.setdefault(name_key(name), (name.strip(), []))[1].extend(paths)
-    known = {key: scene_index().find(name) for key, (name, _) in by_key.items()}
-    claims = Counter(known.values())
-    # "toilet" beside "bathroom" is another room, not another spelling.
-    return {
-        scene
-        if (scene := known[key]) and (claims[scene] == 1 or key == name_key(scene.id))
-        else Scene(name, name): paths
-        for key, (name, paths) in by_key.items()
-    }
+    meanings = built_in_meanings([name for name, _ in by_key.values()])
+    return {meanings[name] or Scene(name, name): paths for name, paths in by_key.values()}
+
+
+def labelled_paths(folder: str | os.PathLike[str]) -> Iterator[str]:
+    """Every photo in the subfolders, listed only if it is asked for."""
+    for paths in labelled_files(folder).values():
+        yield from paths
 
 
 def places365_folders(folder: str | os.PathLike[str]) -> dict[Scene, list[str]]:

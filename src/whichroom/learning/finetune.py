@@ -14,7 +14,7 @@ from whichroom.learning.fitting import DEFAULT_MIX, fit_sharpness
 from whichroom.learning.heads import VIEWS_KEPT, combine, fit_parts
 from whichroom.learning.recipe import Recipe
 from whichroom.learning.samples import encode_files
-from whichroom.learning.teach import Lesson, check_plan
+from whichroom.learning.teach import Lesson, check_output, check_plan
 from whichroom.parallel import ordered_map, usable_cores
 from whichroom.progress import Progress, silent
 from whichroom.recognition.ecoc import code_for
@@ -22,6 +22,7 @@ from whichroom.recognition.model import Network
 from whichroom.recognition.result import Failure
 from whichroom.sources.model_file import save_model
 from whichroom.sources.photos import read_photo
+from whichroom.storage import check_outputs
 from whichroom.taxonomy.catalogue import Scene
 from whichroom.taxonomy.choices import EnvironmentChoice, choose_environment
 
@@ -37,17 +38,32 @@ def finetune(
     environment: EnvironmentChoice | None = None,
     places365: bool = False,
     clean: bool = False,
+    overwrite: bool = False,
     progress: Progress = silent,
 ) -> Lesson:
-    """With an `environment`, only its scenes are learnt: Chen et al. train one network for each."""
+    """Train a CNN on `folder`, which has a subfolder of photos for each scene, and write it as a model.
+
+    Args:
+        folder: Each subfolder is named for its scene.
+        output: The model file to write. A checkpoint lies beside it meanwhile, to resume from.
+        recipe: The architecture and its training.
+        environment: Learn only its scenes: Chen et al. train one network for each.
+        places365: The subfolders are Places365 categories. Its lettered layout is recognised unasked.
+        clean: Leave out the photos that `clean` flags.
+        overwrite: Replace a model even if it holds scenes that this one will lack.
+        progress: Wraps each long loop, as `tqdm` does.
+    """
     recipe = recipe or Recipe()
     files = places365_folders(folder) if places365 or is_lettered_places365(folder) else scene_folders(folder)
-    if environment is not None:
-        wanted = {scene.id for scene in choose_environment(environment).scenes}
+    chosen = None if environment is None else choose_environment(environment)
+    check_outputs([output], (path for paths in files.values() for path in paths))
+    if chosen:
+        wanted = {scene.id for scene in chosen.scenes}
         files = {scene: paths for scene, paths in files.items() if scene.id in wanted}
     if len(files) < 2:
         raise UsageError(f"a CNN needs at least two scenes, and {folder} has {len(files)} to learn")
-    check_plan(output, recipe.head, len(files))
+    check_output(output, files, chosen, overwrite)
+    check_plan(recipe.head, len(files))
     try:
         from whichroom.learning.cnn.networks import to_onnx
         from whichroom.learning.cnn.training import Trainer

@@ -31,10 +31,9 @@ WORD_GAIN_SHARE, WORD_GAIN_PHOTOS = 0.01, 5
 class Fit:
     model: Model
     held_out: Integers
-    """The rows that could be held out, in the order of `before` and `after`."""
-    before: Floats
+    """The rows that could be held out, in the order of `after`."""
     after: Floats
-    """Logits from the text alone, and from a model that had not seen the row."""
+    """Logits from a model that had not seen the row."""
 
 
 def fit_model(
@@ -46,7 +45,7 @@ def fit_model(
     folds = held_out_folds(labels, groups)
     if not folds:
         model = add_columns(combine(whole, DEFAULT_MIX), head, vectors, labels)
-        return Fit(model, np.zeros(0, int), *np.zeros((2, 0, len(scenes))))
+        return Fit(model, np.zeros(0, int), np.zeros((0, len(scenes))))
     rows = np.concatenate([np.flatnonzero(fold) for fold in folds])
     parts = [fit_parts(scenes, vectors[~fold], labels[~fold]) for fold in folds]
     evidence = np.concatenate(
@@ -67,7 +66,7 @@ def fit_model(
     sharpness = fit_sharpness(after, labels[rows], weights)
     model = add_columns(combine(whole, mix), head, vectors, labels)
     model = replace(model, sharpness=sharpness, presence_bias=_presence_bias(models, folds, vectors))
-    fit = Fit(model, rows, evidence[0], sharpness * after)
+    fit = Fit(model, rows, sharpness * after)
     return _with_word_vectors(fit, samples[rows], groups[rows]) if words else fit
 
 

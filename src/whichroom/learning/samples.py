@@ -1,10 +1,11 @@
 """Encode a labelled folder once. Encodings are cached by the files' content."""
 
 import hashlib
+import itertools
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -18,17 +19,18 @@ from whichroom.encoder.image import recipe_id
 from whichroom.errors import PictureError, SourceError, UsageError
 from whichroom.parallel import ordered_map, usable_cores
 from whichroom.progress import Progress, silent
+from whichroom.recognition import way_up
 from whichroom.recognition.objects import VECTORS
 from whichroom.recognition.result import Failure
 from whichroom.recognizer import Recognizer
 from whichroom.sources.folders import is_photo
 from whichroom.sources.photos import read_photo
-from whichroom.sources.video import VIDEO_SUFFIXES, video_frames
+from whichroom.sources.video import VIDEO_SUFFIXES, frame_times, video_frames
 from whichroom.taxonomy.catalogue import Scene
 
 MAX_FILES = 200_000
 SECONDS_BETWEEN_FRAMES = 0.5
-MAX_FRAMES = 600
+LONGEST_VIDEO = 300
 THUMBNAIL = 12
 
 
@@ -67,36 +69,51 @@ def is_photo_or_video(path: str) -> bool:
 
 def encode_files(files: list[list[str]], progress: Progress = silent) -> tuple[Samples, list[Failure]]:
     """`files` has a list of paths for each label."""
-    jobs = [(label, path) for label, paths in enumerate(files) for path in paths]
-    if len(jobs) > MAX_FILES:
-        raise UsageError(f"{len(jobs):,} files is past the limit of {MAX_FILES:,}")
-    recognizer = Recognizer()
-
-    def work(job: tuple[int, str]) -> dict[str, Any] | Failure:
-        label, path = job
-        try:
-            stored = cached(
-                _cache_name(path), lambda target: target.write_bytes(save(_encode(recognizer, path)))
-            )
-        except (PictureError, SourceError) as error:
-            return Failure(path, str(error))
-        arrays = load(stored.read_bytes())
-        rows = len(arrays["vectors"])
-        return {"labels": np.full(rows, label), "sources": np.full(rows, path, object), **arrays}
-
-    outcomes = list(progress(ordered_map(work, jobs, usable_cores()), total=len(jobs)))
-    failures = [each for each in outcomes if isinstance(each, Failure)]
-    encoded = [each for each in outcomes if not isinstance(each, Failure)]
+    paths = [path for own in files for path in own]
+    labels = [label for label, own in enumerate(files) for _ in own]
+    if len(paths) > MAX_FILES:
+        raise UsageError(f"{len(paths):,} files is past the limit of {MAX_FILES:,}")
+    failures: list[Failure] = []
+    encoded = []
+    outcomes = progress(_encode_each(paths), total=len(paths))
+    for label, path, outcome in zip(labels, paths, outcomes, strict=True):
+        if isinstance(outcome, Failure):
+            failures.append(outcome)
+            continue
+        rows = len(outcome["vectors"])
+        encoded.append({"labels": np.full(rows, label), "sources": np.full(rows, path, object), **outcome})
     if not encoded:
         raise UsageError(f"no file could be read; {failures[0].source}: {failures[0].error}")
-    return Samples(
-        **{name: np.concatenate([each[name] for each in encoded]) for name in encoded[0]}
-    ), failures
+    columns = {name: np.concatenate([each[name] for each in encoded]) for name in encoded[0]}
+    return Samples(**columns), failures
+
+
+def _encode_each(paths: list[str]) -> Iterator[dict[str, Any] | Failure]:
+    """No thread is given more than one picture at a time, so Ctrl-C never waits for a whole video."""
+    encode = partial(_encode_cached, Recognizer())
+    for are_videos, group in itertools.groupby(paths, is_video):
+        run = list(group)
+        yield from map(encode, run) if are_videos else ordered_map(encode, run, usable_cores())
+
+
+def _encode_cached(recognizer: Recognizer, path: str) -> dict[str, Any] | Failure:
+    def write(target: Path) -> None:
+        if is_video(path):
+            rows = list(ordered_map(partial(_row, recognizer), _video_pictures(path), usable_cores()))
+        else:
+            rows = [_row(recognizer, read_photo(path).image)]
+        target.write_bytes(save({name: np.stack([row[name] for row in rows]) for name in rows[0]}))
+
+    try:
+        return dict(load(cached(_cache_name(path), write).read_bytes()))
+    except (PictureError, SourceError) as error:
+        return Failure(path, str(error))
 
 
 @cache
 def _version() -> str:
-    return f"{recipe_id()}-{hashlib.sha256(VECTORS.read_bytes()).hexdigest()[:6]}"
+    fitted = hashlib.sha256(VECTORS.read_bytes() + way_up.WEIGHTS.read_bytes())
+    return f"{recipe_id()}-{fitted.hexdigest()[:6]}"
 
 
 def _cache_name(path: str) -> str:
@@ -111,38 +128,27 @@ def _cache_name(path: str) -> str:
     return f"photos/{_version()}/{key[:2]}/{key[2:32]}"
 
 
-def _pictures(path: str) -> Iterator[Image.Image]:
-    if not is_video(path):
-        yield read_photo(path).image
-        return
-    due, taken = 0.0, 0
+def _video_pictures(path: str) -> Iterator[Image.Image]:
+    if frame_times(path)[-1] > LONGEST_VIDEO:
+        raise SourceError(f"past the limit of {LONGEST_VIDEO} s for one video; split it")
+    due = 0.0
     for frame in video_frames(path):
         if frame.time >= due:
-            due, taken = frame.time + SECONDS_BETWEEN_FRAMES, taken + 1
-            if taken > MAX_FRAMES:
-                raise SourceError(
-                    f"past the limit of {MAX_FRAMES * SECONDS_BETWEEN_FRAMES:.0f} s for one video; split it"
-                )
+            due = frame.time + SECONDS_BETWEEN_FRAMES
             yield frame.read()
 
 
-def _encode(recognizer: Recognizer, path: str) -> dict[str, Any]:
-    rows = []
-    for image in _pictures(path):
-        view = recognizer.look(image, parse=True, threads=1)
-        assert view.parse is not None
-        grey = image.convert("L")
-        small = np.asarray(grey.resize((128, 128), Image.Resampling.BOX), np.float32)
-        edges = np.quantile(
-            np.abs(np.diff(small, 2, axis=0)[:, 2:]) + np.abs(np.diff(small, 2, axis=1)[2:]), 0.99
-        )
-        quality = np.array([min(image.size), np.quantile(small, 0.99), small.std(), edges], np.float32)
-        thumbnail = np.asarray(grey.resize((THUMBNAIL, THUMBNAIL), Image.Resampling.BOX), np.float32).ravel()
-        rows.append((view.vector, view.parse.present, thumbnail, quality))
-    return dict(
-        zip(
-            ("vectors", "objects", "thumbnails", "quality"),
-            map(np.stack, zip(*rows, strict=True)),
-            strict=True,
-        )
-    )
+def _row(recognizer: Recognizer, image: Image.Image) -> dict[str, Any]:
+    view = recognizer.viewer.look(image, parse=True, threads=1)
+    assert view.parse is not None
+    grey = image.convert("L")
+    small = np.asarray(grey.resize((128, 128), Image.Resampling.BOX), np.float32)
+    bends = np.abs(np.diff(small, 2, axis=0)[:, 2:]) + np.abs(np.diff(small, 2, axis=1)[2:])
+    quality = [min(image.size), np.quantile(small, 0.99), small.std(), np.quantile(bends, 0.99)]
+    thumbnail = grey.resize((THUMBNAIL, THUMBNAIL), Image.Resampling.BOX)
+    return {
+        "vectors": view.vector,
+        "objects": view.parse.present,
+        "thumbnails": np.asarray(thumbnail, np.float32).ravel(),
+        "quality": np.array(quality, np.float32),
+    }

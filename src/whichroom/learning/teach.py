@@ -10,12 +10,17 @@ from whichroom.errors import UsageError
 from whichroom.learning.clean import Finding, find_faults
 from whichroom.learning.dataset import scene_folders
 from whichroom.learning.fitting import fit_model
-from whichroom.learning.samples import encode_files, is_photo_or_video
+from whichroom.learning.samples import Samples, encode_files, is_photo_or_video
 from whichroom.progress import Progress, silent
+from whichroom.recognition.candidates import Candidates
 from whichroom.recognition.model import HEADS, Head
 from whichroom.recognition.result import Failure
-from whichroom.sources.model_file import save_model
-from whichroom.storage import check_writable
+from whichroom.recognition.scene_space import scene_space
+from whichroom.recognition.scores import TextScorer
+from whichroom.sources.model_file import check_taught_rooms_kept, save_model
+from whichroom.storage import File, check_outputs
+from whichroom.taxonomy import catalogue
+from whichroom.taxonomy.catalogue import Environment, Scene
 from whichroom.taxonomy.choices import EnvironmentChoice, choose_environment
 
 MAX_SCENES = 1_000
@@ -29,14 +34,24 @@ class Lesson:
     """For each scene, the photos and video frames learnt from."""
     held_out: int
     before: float | None
-    """Accuracy on the held-out pictures with no teaching. None where there is nothing to measure."""
+    """Accuracy on those with no teaching. None if there are none, or a scene is not built in."""
     after: float | None
     left_out: tuple[Finding, ...] = ()
     failures: tuple[Failure, ...] = ()
 
 
-def check_plan(output: str | os.PathLike[str], head: str, scenes: int) -> None:
-    check_writable(output)
+def check_output(
+    output: File, files: dict[Scene, list[str]], environment: Environment | None, overwrite: bool
+) -> None:
+    inputs: list[File] = [path for paths in files.values() for path in paths]
+    if environment and environment.file:
+        inputs.append(environment.file)
+    check_outputs([output], inputs)
+    if not overwrite:
+        check_taught_rooms_kept(output, files)
+
+
+def check_plan(head: str, scenes: int) -> None:
     if head not in HEADS:
         raise UsageError(f"no head {head!r}; the heads are {', '.join(HEADS)}")
     if scenes > MAX_SCENES:
@@ -52,13 +67,25 @@ def teach(
     environment: EnvironmentChoice | None = None,
     head: Head = "linear",
     clean: bool = False,
+    overwrite: bool = False,
     progress: Progress = silent,
 ) -> Lesson:
-    """Write a model of the scenes in `folder`, which has a subfolder of photos or videos for each."""
+    """Write a model of the scenes in `folder`, which has a subfolder of photos or videos for each.
+
+    Args:
+        folder: Each subfolder is named for its scene.
+        output: The model file to write.
+        environment: Stored in the model, so that its untaught scenes compete too.
+        head: "linear", or error-correcting codes decoded by distance ("ecoc") or "ecoc-regression".
+        clean: Leave out the pictures that `clean` flags.
+        overwrite: Replace a model even if it holds scenes that `folder` lacks.
+        progress: Wraps the files as they are encoded, as `tqdm` does.
+    """
     files = scene_folders(folder, is_photo_or_video)
     scenes = tuple(files)
     chosen = None if environment is None else choose_environment(environment)
-    check_plan(output, head, len(scenes))
+    check_output(output, files, chosen, overwrite)
+    check_plan(head, len(scenes))
     samples, failures = encode_files(list(files.values()), progress)
     findings = find_faults(scenes, samples) if clean else {}
     samples = samples[np.setdiff1d(np.arange(len(samples)), list(findings))]
@@ -72,9 +99,15 @@ def teach(
     save_model(replace(fit.model, environment=chosen), output)
     truth = samples.labels[fit.held_out]
     measurable = len(truth) and len(scenes) > 1
-    before, after = (
-        float(np.mean(logits.argmax(axis=1) == truth)) if measurable else None
-        for logits in (fit.before, fit.after)
-    )
+    after = float(np.mean(fit.after.argmax(axis=1) == truth)) if measurable else None
+    before = _untaught_accuracy(scenes, samples[fit.held_out]) if measurable else None
     pictures = {scene.id: counts[label] for label, scene in enumerate(scenes)}
     return Lesson(pictures, len(truth), before, after, tuple(findings.values()), tuple(failures))
+
+
+def _untaught_accuracy(scenes: tuple[Scene, ...], samples: Samples) -> float | None:
+    """A name of the user's own, such as "lab 2", means nothing before it is taught."""
+    if not all(scene.id in catalogue.scenes() for scene in scenes):
+        return None
+    similarities = TextScorer(Candidates.listed(scenes), scene_space())(samples.vectors).candidates
+    return float(np.mean(similarities.argmax(axis=1) == samples.labels))

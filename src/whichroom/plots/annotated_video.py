@@ -1,53 +1,78 @@
 """A copy of the video with the room written on it."""
 
-import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import itertools
+from contextlib import ExitStack
 from fractions import Fraction
-from pathlib import Path
+from functools import lru_cache
+from typing import Any
 
 import av
-from PIL import ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont
 
-from whichroom.errors import PictureError, UsageError, WhichroomError
+from whichroom.errors import PictureError, WhichroomError
+from whichroom.plots.fonts import drawable, font_file
 from whichroom.sources.frames import Frame
-from whichroom.storage import check_writable, replacing
+from whichroom.storage import File, replacing
 from whichroom.tracking.track import Track
 
-SUFFIXES = (".mp4", ".mkv", ".mov")
 TICK = Fraction(1, 1000)
+# Written in pieces, an MP4 plays up to the last whole piece even after a power cut.
+IN_PIECES = {"movflags": "frag_keyframe+empty_moov", "frag_duration": "2000000", "flush_packets": "1"}
 
 
-@contextmanager
-def annotated_video(path: str | os.PathLike[str]) -> Iterator[Callable[[Frame, Track], None]]:
-    if Path(path).suffix.lower() not in SUFFIXES:
-        raise UsageError(f"cannot write {path}: the name must end in one of {', '.join(SUFFIXES)}")
-    check_writable(path)
-    with replacing(path) as partial, av.open(f"file:{partial}", "w") as container:
-        stream = container.add_stream("libx264", rate=30, options={"preset": "ultrafast", "crf": "25"})
-        stream.codec_context.time_base = TICK
-        ticks, previous = -1, 0.0
+class AnnotatedVideo(ExitStack):
+    """The file is begun at the first frame, and put in place when the block ends without an exception."""
 
-        def write(frame: Frame, track: Track) -> None:
-            nonlocal ticks, previous
-            try:
-                image = frame.read().copy()
-            except PictureError:
-                return
-            if ticks < 0:
-                stream.width, stream.height = (max(side // 2 * 2, 2) for side in image.size)
-            draw, font = ImageDraw.Draw(image), ImageFont.load_default(max(image.height // 16, 10))
-            label = f"{track.scene}  {track.confidence:.0%}"
-            _, _, right, bottom = draw.textbbox((10, 6), label, font)
-            draw.rectangle((0, 0, right + 10, bottom + 8), fill="#14202e")
-            draw.text((10, 6), label, "white", font)
-            picture = av.VideoFrame.from_image(image)  # type: ignore[no-untyped-call]
-            # Time may run backwards in the source, but not in the copy.
-            ticks, previous = ticks + max(round(track.time / TICK) - round(previous / TICK), 1), track.time
-            picture.pts, picture.time_base = ticks, TICK
-            container.mux(stream.encode(picture))
+    def __init__(self, path: File, live: bool) -> None:
+        super().__init__()
+        self._path = path
+        self._live = live
+        self._stream: Any = None
+        self._ticks = -1
 
-        yield write
-        if ticks < 0:
-            raise WhichroomError(f"no frame to write to {path}")
-        container.mux(stream.encode())
+    def write(self, frame: Frame, track: Track) -> None:
+        try:
+            image = frame.read().copy()
+        except PictureError:
+            return
+        image.paste(_label(f"{track.scene}  {track.confidence:.0%}", max(image.height // 16, 10)))
+        picture = av.VideoFrame.from_image(image)  # type: ignore[no-untyped-call]
+        # No two frames of a video may share a time.
+        self._ticks = max(round(track.time / TICK), self._ticks + 1)
+        picture.pts, picture.time_base = self._ticks, TICK
+        if self._stream is None:
+            self._begin(*image.size)
+        self._encode(picture)
+
+    def _begin(self, width: int, height: int) -> None:
+        partial = self.enter_context(replacing(self._path))
+        options = IN_PIECES if self._live and partial.suffix.lower() != ".mkv" else {}
+        container = self.enter_context(av.open(f"file:{partial}", "w", options=options))
+        self._stream = container.add_stream("libx264", rate=30, options={"preset": "ultrafast", "crf": "25"})
+        self._stream.codec_context.time_base = TICK
+        self._stream.width = max(width // 2 * 2, 2)
+        self._stream.height = max(height // 2 * 2, 2)
+        self.callback(self._encode, None)
+
+    def _encode(self, picture: av.VideoFrame | None) -> None:
+        """None flushes the encoder."""
+        try:
+            self._stream.container.mux(self._stream.encode(picture))
+        except av.FFmpegError as error:
+            raise WhichroomError(f"cannot write {self._path}: {error.strerror}") from error
+
+
+@lru_cache(maxsize=64)
+def _label(text: str, size: int) -> Image.Image:
+    runs = [
+        ("".join(chars), ImageFont.truetype(path, size))
+        for path, chars in itertools.groupby(drawable(text), font_file)
+    ]
+    margin = size // 3
+    width = sum(font.getlength(run) for run, font in runs)
+    label = Image.new("RGB", (round(width) + 2 * margin, size + 2 * margin), "#14202e")
+    left = float(margin)
+    for run, font in runs:
+        ImageDraw.Draw(label).text((left, margin + 0.85 * size), run, "white", font, anchor="ls")
+        left += font.getlength(run)
+    return label

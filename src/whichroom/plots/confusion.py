@@ -6,6 +6,7 @@ import numpy as np
 
 from whichroom.learning.evaluate import Evaluation
 from whichroom.plots.figures import saved_figure
+from whichroom.plots.fonts import drawable
 
 
 def draw_confusion(evaluation: Evaluation, path: str | os.PathLike[str]) -> None:
@@ -17,8 +18,10 @@ def draw_confusion(evaluation: Evaluation, path: str | os.PathLike[str]) -> None
     with saved_figure(path, 3 + cell * len(columns), 2 + cell * len(rows)) as figure:
         axes = figure.subplots()
         axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
-        axes.set_xticks(range(len(columns)), columns, rotation=55, ha="right", rotation_mode="anchor")
-        axes.set_yticks(range(len(rows)), rows)
+        axes.set_xticks(
+            range(len(columns)), map(drawable, columns), rotation=55, ha="right", rotation_mode="anchor"
+        )
+        axes.set_yticks(range(len(rows)), map(drawable, rows))
         axes.set(
             xlabel="first guess",
             ylabel="true scene",

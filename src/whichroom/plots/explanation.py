@@ -9,6 +9,7 @@ from matplotlib.patches import Rectangle
 
 from whichroom.explanation import Explanation
 from whichroom.plots.figures import saved_figure
+from whichroom.plots.fonts import drawable
 from whichroom.recognition.result import Box
 
 DRAWN_OBJECTS = 8
@@ -76,7 +77,9 @@ def _draw_scores(panels: list[Axes], explanation: Explanation) -> None:
     }
     for axes, (title, values) in zip(panels, columns.items(), strict=True):
         colours = ["#1f6feb" if index == values.argmax() else "#b6c2cf" for index in range(len(values))]
-        axes.bar_label(axes.barh(explanation.scenes, values, color=colours), fmt="%.2f", padding=3)
+        axes.bar_label(
+            axes.barh(list(map(drawable, explanation.scenes)), values, color=colours), fmt="%.2f", padding=3
+        )
         axes.set(title=title, xlim=(values.min() - 0.2 if values.min() < 0 else 0, 1.15), xticks=[])
         axes.spines[["top", "right", "bottom"]].set_visible(False)
     panels[0].invert_yaxis()

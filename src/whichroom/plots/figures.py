@@ -1,31 +1,29 @@
 """What every plot shares."""
 
-import os
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
-from whichroom.errors import UsageError
-from whichroom.storage import check_writable, replacing
-
-SUFFIXES = (".png", ".jpg", ".jpeg", ".svg", ".pdf")
-
-
-def check_figure_path(path: str | os.PathLike[str]) -> None:
-    if Path(path).suffix.lower() not in SUFFIXES:
-        raise UsageError(f"cannot draw to {path}: the name must end in one of {', '.join(SUFFIXES)}")
-    check_writable(path)
+from whichroom.plots.fonts import drawable, font_families
+from whichroom.storage import File, replacing
 
 
 @contextmanager
-def saved_figure(path: str | os.PathLike[str], width: float, height: float) -> Iterator[Figure]:
-    check_figure_path(path)
+def saved_figure(path: File, width: float, height: float) -> Iterator[Figure]:
+    """Pass tick labels through `drawable`: Matplotlib writes those afresh as it draws."""
     # A scene called "$5 store" is text, not mathematics.
-    with matplotlib.rc_context({"text.parse_math": False, "font.size": 9}):
+    with matplotlib.rc_context({"text.parse_math": False, "font.size": 9}), warnings.catch_warnings():
+        # `fonts` has said so once, in plain words.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(figsize=(width, height), dpi=130, layout="constrained")
         yield figure
+        for text in figure.findobj(Text):
+            if not text.get_text().isascii():
+                text.set_text(drawable(text.get_text()))
+                text.set_fontfamily(font_families(text.get_text()))
         with replacing(path) as partial:
             figure.savefig(partial)

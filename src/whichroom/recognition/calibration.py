@@ -10,8 +10,8 @@ import numpy as np
 from whichroom.arrays import Floats, logsumexp, sigmoid
 
 CALIBRATION = files("whichroom.recognition") / "calibration.json"
-# 1 suits a mix of rooms and other pictures; 0 suits rooms alone. This serves both.
-HEDGE_STRENGTH = 0.3
+# However unlikely a candidate is to be present, this much of the ranking shows in the probabilities.
+FAINTEST_RANKING = 0.01
 
 
 @dataclass(frozen=True)
@@ -32,10 +32,23 @@ class Calibration:
         )
 
 
+def confidence(probabilities: Floats, presence: Floats) -> Floats:
+    """The probability that the ranking's leader is right, which needs a candidate to be present at all."""
+    # A picture of none of them mostly has a flat ranking too, so the plain product would count that twice.
+    right: Floats = np.minimum(np.sqrt(presence) * probabilities.max(axis=-1), presence)
+    return right
+
+
 def hedge(probabilities: Floats, presence: Floats) -> Floats:
-    """Spread the chance that no candidate is present evenly, as the ranking then says nothing."""
-    share = presence[..., None] ** HEDGE_STRENGTH
-    hedged: Floats = share * probabilities + (1 - share) / probabilities.shape[-1]
+    """Even out the ranking until its leader has just its `confidence`.
+
+    They still sum to 1, so the leader keeps more where an even share is more than that.
+    """
+    even = 1 / probabilities.shape[-1]
+    best = probabilities.max(axis=-1, keepdims=True)
+    wanted = confidence(probabilities, presence)[..., None]
+    share = ((wanted - even) / np.maximum(best - even, 1e-9)).clip(FAINTEST_RANKING, 1)
+    hedged: Floats = share * probabilities + (1 - share) * even
     return hedged
 
 

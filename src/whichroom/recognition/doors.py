@@ -1,6 +1,5 @@
 """Doors to walk through, from a few small convolutions over the tokens. `tools/fit_doors.py` trains them."""
 
-import math
 from functools import cache
 from importlib.resources import files
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from whichroom.arrays import Floats, read_arrays, sigmoid
 from whichroom.encoder import GRID, WIDTH
+from whichroom.recognition.lens import Lens
 from whichroom.recognition.result import Box, Door
 
 WEIGHTS = files("whichroom.recognition") / "doors.npz"
@@ -18,7 +18,6 @@ CENTRES = (np.stack(np.meshgrid(range(CELLS), range(CELLS)), axis=-1).reshape(-1
 SAME_BOX = 0.55
 SAME_DOOR = 0.5
 MAX_DOORS = 8
-TYPICAL_FIELD_OF_VIEW = 60.0
 
 
 def overlaps(box: Floats, others: Floats) -> tuple[Floats, Floats]:
@@ -28,11 +27,6 @@ def overlaps(box: Floats, others: Floats) -> tuple[Floats, Floats]:
     )
     own, theirs = (box[2:] - box[:2]).prod(), (others[:, 2:] - others[:, :2]).prod(axis=1)
     return shared / (own + theirs - shared + 1e-9), shared / (np.minimum(own, theirs) + 1e-9)
-
-
-def bearing(x: float, field_of_view: float) -> float:
-    """Of the column at fraction `x`, through a pinhole with that horizontal field of view in degrees."""
-    return math.degrees(math.atan((1 - 2 * x) * math.tan(math.radians(field_of_view / 2))))
 
 
 def _convolve(x: Floats, weight: Floats, bias: Floats, dilation: int) -> Floats:
@@ -63,7 +57,7 @@ class DoorFinder:
         centres, halves = CENTRES + 0.1 * cells[:, 1:3], np.exp(cells[:, 3:] - 2)
         return np.hstack([centres - halves, centres + halves]).clip(0, 1), sigmoid(cells[:, 0])
 
-    def find(self, tokens: Floats, field_of_view: float) -> tuple[Door, ...]:
+    def find(self, tokens: Floats, lens: Lens) -> tuple[Door, ...]:
         boxes, quality = self.propose(tokens)
         slope, midpoint = self._weights["logistic"]
         scores = sigmoid(slope * (quality - midpoint))
@@ -73,7 +67,7 @@ class DoorFinder:
             votes[best] = quality[best] ** 2
             merged = votes @ boxes / votes.sum()
             box = Box(*map(float, merged))
-            doors.append(Door(float(scores[best]), box, bearing((box.x0 + box.x1) / 2, field_of_view)))
+            doors.append(Door(float(scores[best]), box, lens.bearing((box.x0 + box.x1) / 2)))
             scores[overlaps(merged, boxes)[1] > SAME_DOOR] = scores[best] = 0
         return tuple(doors)
 

@@ -7,19 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from whichroom.arrays import Flags, Floats, logsumexp, sigmoid, softmax, unit
-from whichroom.recognition.calibration import default_calibration, hedge
+from whichroom.recognition.calibration import confidence, default_calibration, hedge
 from whichroom.recognition.candidates import Candidates
 from whichroom.recognition.model import Model
 from whichroom.recognition.objects import SceneParser
 from whichroom.recognition.result import Guess, Result
 from whichroom.recognition.scene_space import SceneSpace, scene_space
-from whichroom.recognition.scores import TextScorer
+from whichroom.recognition.scores import Similarities, TextScorer
 from whichroom.recognition.taught import TaughtScorer
 from whichroom.recognition.word_tables import Reranker, word_table
 from whichroom.recognition.word_vectors import WordVectors
 from whichroom.taxonomy.catalogue import UNKNOWN, outside_places
 
-# Othman and Rad's fallback: below this confidence, offer the second guess.
+# Othman and Rad's fallback: below this confidence, offer the second guess. A poor picture is then `unknown`.
 WEAK_CONFIDENCE = 0.6
 # An environment's own wording is weaker evidence than its scenes.
 ENVIRONMENT_WORDING_WEIGHT = 0.5
@@ -38,6 +38,8 @@ class Observation(NamedTuple):
     """Which of the parser's words are in view."""
     network_output: Floats | None = None
     """From the model's CNN, if it has one."""
+    is_poor: bool = False
+    """Whether the picture is very dark, over-exposed or a narrow strip."""
 
 
 class Evidence(NamedTuple):
@@ -78,42 +80,32 @@ class Pipeline:
 
     @cached_property
     def word_vectors(self) -> WordVectors:
-        return word_table(self.candidates.scenes, self._reranker.parser, self._space, self._reranker.lexicon)
+        """The table that re-ranks, or that would."""
+        parser = self._reranker.parser
+        if self._reranker.table == "model":
+            return self._taught.table_over(len(self.candidates.scenes), len(parser.words))
+        return word_table(self.candidates.scenes, parser, self._space, self._reranker.lexicon)
 
     def presence(self, vectors: Floats) -> Floats:
-        return self._logits(vectors)[1]
+        return self._presence(self._logits(vectors))
 
     def score(self, seen: Observation) -> Scores:
-        logits, presence = self._logits(seen.vector)
-        probabilities = softmax(logits + self._log_prior)
-        if self._model:
-            probabilities = self._taught.divide(probabilities, *seen)
-        if self._reranker.enabled and seen.objects is not None:
-            probabilities = self.word_vectors.rescore(seen.objects, probabilities)
-        return Scores(probabilities, presence)
+        return self._score(seen, self._logits(seen.vector))
 
     def evidence(self, seen: Observation) -> Evidence:
-        probabilities, presence = self.score(seen)
-        logits = self._logits(seen.vector)[0]
-        _, rivals, elsewhere = (self._calibration.scale * group for group in self.scorer(seen.vector))
-        places, views = np.split(elsewhere, [outside_places()])
+        logits = self._logits(seen.vector)
+        probabilities, presence = self._score(seen, logits)
+        places, views = np.split(logits.elsewhere, [outside_places()])
         # A corner that looks like a kitchen, where none is a candidate, speaks for the cafeteria.
-        credited = probabilities + np.exp(rivals - logsumexp(logits)) @ self.scorer.resemblance
-        outside = np.concatenate([rivals, places]).max()
-        strength = max(logits.max(), outside - 2)
-        informative = sigmoid(2 * (max(logits.max(), outside) - views.max() - 0.5))
+        credited = (
+            probabilities + np.exp(logits.rivals - logsumexp(logits.candidates)) @ self.scorer.resemblance
+        )
+        inside = logits.candidates.max()
+        outside = np.concatenate([logits.rivals, places]).max()
+        strength = max(inside, outside - 2)
+        informative = sigmoid(2 * (max(inside, outside) - views.max() - 0.5))
         view = unit(seen.vector - self._space.mean_image)
         return Evidence(credited / credited.sum(), float(presence), float(strength), float(informative), view)
-
-    def _logits(self, vectors: Floats) -> tuple[Floats, Floats]:
-        logits, rivals, elsewhere = (self._calibration.scale * group for group in self.scorer(vectors))
-        if not self._model:
-            return logits, self._calibration.presence(logits, rivals, elsewhere)
-        logits = self._taught.favour_familiar(logits, vectors)
-        presence = self._calibration.presence(logits, rivals, elsewhere)
-        return logits + self._taught.handicap, presence / (
-            presence + (1 - presence) * np.exp(-self._model.presence_bias)
-        )
 
     def recognise(self, seen: Observation, top: int = 5) -> Result:
         conditional, presence = self.score(seen)
@@ -124,10 +116,39 @@ class Pipeline:
         )
         if presence < 0.5:
             return Result(UNKNOWN, float(1 - presence), self.given_environment, guesses[:top])
-        scene, confidence = guesses[0] if len(guesses) > 1 else (guesses[0].scene, float(presence))
-        alternative = guesses[1].scene if confidence < WEAK_CONFIDENCE and len(guesses) > 1 else None
+        sureness = float(confidence(conditional, presence))
+        is_weak = sureness < WEAK_CONFIDENCE
+        if is_weak and seen.is_poor:
+            return Result(UNKNOWN, 1 - sureness, self.given_environment, guesses[:top])
+        alternative = guesses[1].scene if is_weak and len(guesses) > 1 else None
         environment = self.given_environment or self._infer_environment(seen.vector, conditional)
-        return Result(scene, confidence, environment, guesses[:top], alternative)
+        return Result(guesses[0].scene, sureness, environment, guesses[:top], alternative)
+
+    def _logits(self, vectors: Floats) -> Similarities:
+        logits = self.scorer(vectors).scaled(self._calibration.scale)
+        if not self._model:
+            return logits
+        bonus = self._taught.familiarity(vectors)
+        return logits._replace(
+            candidates=logits.candidates + bonus + self._taught.handicap, matches=logits.matches + bonus
+        )
+
+    def _presence(self, logits: Similarities) -> Floats:
+        presence = self._calibration.presence(logits.matches, logits.rivals, logits.elsewhere)
+        if not self._model:
+            return presence
+        loosened: Floats = presence / (presence + (1 - presence) * np.exp(-self._model.presence_bias))
+        return loosened
+
+    def _score(self, seen: Observation, logits: Similarities) -> Scores:
+        probabilities = softmax(logits.candidates + self._log_prior)
+        table = self._reranker.table
+        if self._model:
+            objects = seen.objects if table == "model" else None
+            probabilities = self._taught.divide(probabilities, seen.vector, objects, seen.network_output)
+        if table == "text" and seen.objects is not None:
+            probabilities = self.word_vectors.rescore(seen.objects, probabilities)
+        return Scores(probabilities, self._presence(logits))
 
     @property
     def given_environment(self) -> str | None:

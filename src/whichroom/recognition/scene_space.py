@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from whichroom.arrays import Floats, read_arrays
-from whichroom.encoder.text import encode_groups
+from whichroom.encoder.text import encode_groups, encode_texts
 from whichroom.taxonomy import catalogue
 from whichroom.taxonomy.catalogue import Environment, Scene
 
@@ -41,6 +41,16 @@ def embed_scenes(scenes: Sequence[Scene]) -> Floats:
     return encode_groups(groups).reshape(len(scenes), 2, -1)
 
 
+def embed_elsewhere() -> Floats:
+    return encode_texts([caption(text) for text in catalogue.elsewhere()])
+
+
+def embed_environments() -> Floats:
+    return encode_texts(
+        [f"a photo taken inside {each.description}." for each in catalogue.environments().values()]
+    )
+
+
 @dataclass(frozen=True)
 class SceneSpace:
     wordings: Floats
@@ -62,6 +72,12 @@ class SceneSpace:
     @property
     def elsewhere_directions(self) -> Floats:
         directions: Floats = self.elsewhere - self.wordings[:, 1].mean(axis=0)
+        return directions
+
+    @property
+    def name_directions(self) -> Floats:
+        """Of the built-in scenes, by their names alone."""
+        directions: Floats = self.wordings[:, 0] - self.wordings[:, 0].mean(axis=0)
         return directions
 
     def scene_directions(self, scenes: Sequence[Scene]) -> Floats:

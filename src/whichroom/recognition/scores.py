@@ -8,6 +8,7 @@ import numpy as np
 from whichroom.arrays import Floats, softmax, unit
 from whichroom.recognition.candidates import Candidates
 from whichroom.recognition.scene_space import SceneSpace
+from whichroom.recognition.twins import find_twins
 from whichroom.taxonomy import catalogue
 
 RESEMBLANCE = 15.0
@@ -15,35 +16,45 @@ RESEMBLANCE = 15.0
 
 class Similarities(NamedTuple):
     candidates: Floats
+    matches: Floats
+    """For each candidate, the better of itself and its twin: how well the picture fits what it means."""
     rivals: Floats
     """The built-in scenes that are not candidates, nor look like one."""
     elsewhere: Floats
+    """The places and views in elsewhere.toml. One that a candidate means has the least there is."""
+
+    def scaled(self, scale: float) -> "Similarities":
+        return Similarities(*(scale * group for group in self))
 
 
 class TextScorer:
     def __init__(self, candidates: Candidates, space: SceneSpace) -> None:
-        families = {scene.family for scene in candidates.scenes}
-        is_rival = [scene.family not in families for scene in catalogue.scenes().values()]
-        groups = (
-            space.scene_directions(candidates.scenes),
-            space.scene_directions(list(catalogue.scenes().values()))[is_rival],
-            space.elsewhere_directions,
+        built_in = list(catalogue.scenes().values())
+        own = space.discriminant(space.scene_directions(candidates.scenes))
+        others = space.discriminant(
+            np.concatenate([space.scene_directions(built_in), space.elsewhere_directions])
         )
-        self._weights = space.discriminant(np.concatenate(groups))
-        self._splits = np.cumsum([len(group) for group in groups[:2]])
+        twins = find_twins(candidates.scenes, own, space)
+        families = {scene.family for scene in candidates.scenes} | twins.families
+        rivals = [row for row, scene in enumerate(built_in) if scene.family not in families]
+        self._rivals = [built_in[row] for row in rivals]
+        self._weights = np.concatenate([own, others[rivals], others[len(built_in) :], others[twins.rows]])
+        self._splits = np.cumsum([len(own), len(rivals), len(space.elsewhere)])
+        self._twins = twins
         self._centre = space.image_centre
-        self._rivals = [
-            scene for scene, rival in zip(catalogue.scenes().values(), is_rival, strict=True) if rival
-        ]
 
     def __call__(self, vectors: Floats) -> Similarities:
         similarities = (vectors - self._centre) @ self._weights.T
-        return Similarities(*np.split(similarities, self._splits, axis=-1))
+        candidates, rivals, elsewhere, twins = np.split(similarities, self._splits, axis=-1)
+        elsewhere[..., self._twins.meant_elsewhere] = -1
+        matches = candidates.copy()
+        matches[..., self._twins.columns] = np.maximum(candidates[..., self._twins.columns], twins)
+        return Similarities(candidates, matches, rivals, elsewhere)
 
     @cached_property
     def resemblance(self) -> Floats:
         """(rivals, candidates): each rival shared among the candidates that it looks like."""
-        candidates, rivals, _ = np.split(unit(self._weights), self._splits)
+        candidates, rivals, *_ = np.split(unit(self._weights), self._splits)
         return softmax(RESEMBLANCE * rivals @ candidates.T)
 
     def contrast(self, patches: Floats, best: int, others: list[int]) -> Floats:
@@ -54,4 +65,5 @@ class TextScorer:
     def best_outsider(self, vector: Floats) -> str:
         """In words, the likeliest thing that is not a candidate."""
         names = [f"{'an' if scene.name[0] in 'aeiou' else 'a'} {scene.name}" for scene in self._rivals]
-        return [*names, *catalogue.elsewhere()][int(np.concatenate(self(vector)[1:]).argmax())]
+        seen = self(vector)
+        return [*names, *catalogue.elsewhere()][int(np.concatenate([seen.rivals, seen.elsewhere]).argmax())]

@@ -10,8 +10,10 @@ from whichroom.recognition.candidates import Candidates
 from whichroom.recognition.model import Model
 from whichroom.recognition.objects import SceneParser
 from whichroom.recognition.pipeline import Pipeline
+from whichroom.recognition.presets import DEFAULT_PRESET
 from whichroom.recognition.scene_space import SceneSpace, scene_space
-from whichroom.recognition.word_tables import Lexicon, Reranker
+from whichroom.recognition.word_tables import Lexicon, Reranker, Table
+from whichroom.storage import File
 from whichroom.taxonomy.catalogue import Environment, Scene
 
 if TYPE_CHECKING:
@@ -26,12 +28,41 @@ class Setup:
     model: Model | None = None
     words: Mapping[str, Floats] = field(default_factory=dict)
     """The user's own objects, with their text vectors."""
-    rerank: bool = False
+    rerank: bool | None = None
+    """None re-ranks only by a table that the model or the user brings."""
+    preset: str = DEFAULT_PRESET
+    rotate: int | None = None
+    """Degrees clockwise. None finds the way up."""
     lexicon: Lexicon | None = None
     directions: Mapping[Scene, Floats] = field(default_factory=dict)
     """From a bundle, so that the user's own scenes need no text tower."""
     graphs: Mapping[str, bytes] | None = None
     """From a bundle: the encoder."""
+    files: tuple[File, ...] = ()
+    """Every file that all this was read from."""
+
+    @property
+    def environments(self) -> list[Environment]:
+        """Each that was named, by the user, the model or a site."""
+        named = [self.environment, self.model.environment if self.model else None]
+        return [*filter(None, named), *(self.sites.environments if self.sites else ())]
+
+    @property
+    def most_candidates(self) -> int:
+        """No picture is ranked among more scenes, wherever it was taken."""
+        everywhere = dict.fromkeys(self.sites.environments, 1.0) if self.sites else None
+        return max(len(self._candidates(odds).scenes) for odds in (None, everywhere))
+
+    @property
+    def table(self) -> Table | None:
+        """The one table that re-ranks by objects, if any does."""
+        if self.rerank is False:
+            return None
+        if self.lexicon:
+            return "text"
+        if self.model and self.model.word_vectors:
+            return "model"
+        return "text" if self.rerank else None
 
     @cached_property
     def parser(self) -> SceneParser:
@@ -45,7 +76,7 @@ class Setup:
         pipeline = Pipeline(
             self._candidates(site_odds),
             self.model,
-            Reranker(self.parser, self.rerank, self.lexicon),
+            Reranker(self.parser, self.table, self.lexicon),
             self.space,
         )
         if self.lexicon:

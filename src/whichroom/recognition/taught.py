@@ -10,6 +10,7 @@ import numpy as np
 
 from whichroom.arrays import Flags, Floats, softmax
 from whichroom.recognition.model import Model
+from whichroom.recognition.word_vectors import WordVectors
 from whichroom.taxonomy.catalogue import Scene, scenes
 
 # An office that the model does not recognise is "office", not "Anna's office".
@@ -28,10 +29,24 @@ class TaughtScorer:
             if (scene := model.scenes[row]).id not in scenes() and scene.family in column_of:
                 self.handicap[column] = -OWN_SCENE_HANDICAP
 
-    def favour_familiar(self, logits: Floats, vectors: Floats) -> Floats:
-        favoured = logits.copy()
-        favoured[..., self._columns] += self._model.memory.familiarity(vectors)[..., self._rows]
-        return favoured
+    def familiarity(self, vectors: Floats) -> Floats:
+        """A bonus to each candidate's logit."""
+        bonus = np.zeros((*vectors.shape[:-1], len(self.handicap)), np.float32)
+        bonus[..., self._columns] = self._model.memory.familiarity(vectors)[..., self._rows]
+        return bonus
+
+    def table_over(self, candidates: int, words: int) -> WordVectors:
+        """The model's own table, laid out by the candidates and the parser's words. Others get zeros."""
+        own = self._model.word_vectors
+        assert own is not None
+        # The extra row takes the words that the parser no longer has.
+        objects = np.zeros((words + 1, own.objects.shape[1]), np.float32)
+        objects[self._word_rows] = own.objects
+        scene_vectors = np.zeros((candidates, own.scenes.shape[1]), np.float32)
+        scene_vectors[self._columns] = own.scenes[self._rows]
+        weights = np.zeros((words + 1, candidates), np.float32)
+        weights[np.ix_(self._word_rows, self._columns)] = own.weights[:, self._rows]
+        return WordVectors(objects[:-1], scene_vectors, weights[:-1], own.sharpness)
 
     def divide(
         self, probabilities: Floats, vector: Floats, objects: Flags | None, network_output: Floats | None

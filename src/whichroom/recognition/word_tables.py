@@ -1,7 +1,7 @@
 """A word-vector table for any list of scenes, from text alone."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from whichroom.taxonomy.catalogue import Scene
 # Phrases → their vectors, with zeros for those it lacks.
 Lexicon: TypeAlias = Callable[[Sequence[str]], Floats]
 
+# Made from wordings or a lexicon, or trained by `teach`.
+Table: TypeAlias = Literal["text", "model"]
+
 SHARPNESS = 2.0
 # Turns the text similarity of objects and a scene into how often each is seen there.
 AFFINITY = 12.0
@@ -23,7 +26,7 @@ RANK_DECAY = 0.15
 
 class Reranker(NamedTuple):
     parser: SceneParser
-    enabled: bool = False
+    table: Table | None = None
     lexicon: Lexicon | None = None
 
 

@@ -1,6 +1,7 @@
 """Topics in, topics out. docs/ros.md lists them."""
 
 import json
+import math
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,13 +11,16 @@ import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from nav_msgs.msg import Odometry
 from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.clock import Clock, ClockType
+from rclpy.exceptions import InvalidNamespaceException
 from rclpy.executors import ExternalShutdownException
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from sensor_msgs.msg import CompressedImage, Image, NavSatFix
+from sensor_msgs.msg import NavSatFix
 from std_msgs.msg import String
 
 from whichroom.errors import PictureError, UsageError
 from whichroom.recognizer import Recognizer, Request
+from whichroom.ros.camera import CameraSubscription
 from whichroom.sources.ros_messages import RobotState
 from whichroom.tracker import Tracker
 from whichroom.tracking.track import Track
@@ -29,15 +33,13 @@ except ImportError:
 # Best effort hears every kind of publisher, and a depth of 1 is always the newest message.
 NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-IMAGE_TYPES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
 SILENCE_SECONDS = 3.0
 
 
 class RoomNode:
     def __init__(self, node: Any, defaults: dict[str, Any]) -> None:
         self._node = node
-        fixed = ParameterDescriptor(read_only=True, dynamic_typing=True)
-        given = {name: node.declare_parameter(name, value, fixed).value for name, value in defaults.items()}
+        given = {name: self._parameter(name, default) for name, default in defaults.items()}
         options = {name: value for name, value in given.items() if value not in (None, "")}
         self._field_of_view = (
             Request(field_of_view=options.pop("field_of_view", None)).checked().field_of_view
@@ -46,7 +48,8 @@ class RoomNode:
         self._tracker.warm_up()
         self._robot = RobotState()
         self._track: Track | None = None
-        self._heard, self._problem, self._camera = -SILENCE_SECONDS, "", ""
+        self._heard = -math.inf
+        self._problem = ""
         self._room = node.create_publisher(String, "~/room", LATCHED)
         self._state = node.create_publisher(String, "~/state", 10)
         self._doors = node.create_publisher(String, "~/doors", 10)
@@ -56,29 +59,23 @@ class RoomNode:
         self._diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
         node.create_subscription(NavSatFix, "fix", self._robot.hear_fix, NEWEST)
         node.create_subscription(
-            Odometry, "odom", lambda message: self._robot.hear_odometry(message, self._now()), NEWEST
+            Odometry, "odom", lambda message: self._robot.locator.hear_pose(message, time.monotonic()), NEWEST
         )
-        self._search = node.create_timer(0.2, self._find_camera)
-        node.create_timer(1.0, self._report)
+        self._camera = CameraSubscription(node, self._hear_image)
+        # Simulated time stands still until someone publishes /clock.
+        steady = Clock(clock_type=ClockType.STEADY_TIME)
+        node.create_timer(0.2, self._camera.refresh, clock=steady)
+        node.create_timer(1.0, self._report, clock=steady)
 
-    def _now(self) -> float:
-        return float(self._node.get_clock().now().nanoseconds / 1e9)
-
-    def _find_camera(self) -> None:
-        """A topic's type is only known once someone publishes it."""
-        base = self._node.resolve_topic_name("image")
-        for topic in (base, f"{base}/compressed"):
-            for publisher in self._node.get_publishers_info_by_topic(topic):
-                if kind := IMAGE_TYPES.get(publisher.topic_type):
-                    self._node.create_subscription(kind, topic, self._hear_image, NEWEST)
-                    self._camera = topic
-                    self._search.cancel()
-                    return
+    def _parameter(self, name: str, default: Any) -> Any:
+        # rclpy writes the name into the descriptor, so each parameter needs its own.
+        descriptor = ParameterDescriptor(read_only=True, dynamic_typing=True)
+        return self._node.declare_parameter(name, default, descriptor).value
 
     def _hear_image(self, message: Any) -> None:
         self._heard = time.monotonic()
         try:
-            track = self._tracker.step(self._robot.frame(message, self._now()))
+            track = self._tracker.step(self._robot.frame(message, self._heard))
         except PictureError as error:
             self._problem = str(error)
             self._node.get_logger().warning(self._problem, throttle_duration_sec=10)
@@ -102,11 +99,7 @@ class RoomNode:
 
     def _report(self) -> None:
         silent = time.monotonic() - self._heard > SILENCE_SECONDS
-        problem = (
-            f"no images on {self._camera or self._node.resolve_topic_name('image')}"
-            if silent
-            else self._problem
-        )
+        problem = f"no images on {self._camera.topic}" if silent else self._problem
         values = {
             **(self._track.to_dict() if self._track else {}),
             "environment": self._tracker.environment or "",
@@ -122,15 +115,22 @@ class RoomNode:
         self._diagnostics.publish(report)
 
 
-def run(arguments: Sequence[str], defaults: dict[str, Any]) -> None:
+def run(arguments: Sequence[str], namespace: str, defaults: dict[str, Any]) -> None:
     try:
         rclpy.init(args=["whichroom", *arguments])
     except RuntimeError as error:
         raise UsageError(f"ROS refused its arguments: {error}") from error
     try:
-        node = rclpy.create_node("whichroom")
+        node = _create_node(namespace)
         RoomNode(node, defaults)
         with suppress(KeyboardInterrupt, ExternalShutdownException):
             rclpy.spin(node)
     finally:
         rclpy.try_shutdown()
+
+
+def _create_node(namespace: str) -> Any:
+    try:
+        return rclpy.create_node("whichroom", namespace=namespace)
+    except InvalidNamespaceException as error:
+        raise UsageError(f"ROS refused the namespace {namespace!r}") from error

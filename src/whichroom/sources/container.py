@@ -15,10 +15,10 @@ from whichroom.errors import ModelError
 from whichroom.storage import replacing
 
 Arrays: TypeAlias = dict[str, NDArray[Any]]
-MALFORMED = (SafetensorError, OSError, KeyError, TypeError, ValueError)
+MALFORMED = (SafetensorError, OSError, KeyError, TypeError, ValueError, RecursionError)
 
 
-def _checksum(fields: str, arrays: Arrays) -> str:
+def checksum(fields: str, arrays: Arrays) -> str:
     digest = hashlib.sha256(fields.encode())
     for name, array in sorted(arrays.items()):
         digest.update(f"{name} {array.dtype.str} {list(array.shape)}".encode())
@@ -32,15 +32,22 @@ def write_container(
     text = json.dumps({"format": f"whichroom {kind}", "version": version, "encoder": ENCODER_ID, **fields})
     arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     with replacing(path) as partial:
-        partial.write_bytes(save(arrays, {"whichroom": text, "sha256": _checksum(text, arrays)}))
+        partial.write_bytes(save(arrays, {"whichroom": text, "sha256": checksum(text, arrays)}))
+
+
+def peek(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """The fields, unverified; none if it is not one of our files."""
+    if not os.path.isfile(path):
+        return {}
+    try:
+        with safe_open(path, framework="np") as file:
+            return dict(json.loads(file.metadata()["whichroom"]))
+    except MALFORMED:
+        return {}
 
 
 def holds(path: str | os.PathLike[str], kind: str) -> bool:
-    try:
-        with safe_open(path, framework="np") as file:
-            return bool(json.loads(file.metadata()["whichroom"])["format"] == f"whichroom {kind}")
-    except MALFORMED:
-        return False
+    return peek(path).get("format") == f"whichroom {kind}"
 
 
 def read_container(path: str | os.PathLike[str], kind: str, newest: int) -> tuple[dict[str, Any], Arrays]:
@@ -57,7 +64,7 @@ def read_container(path: str | os.PathLike[str], kind: str, newest: int) -> tupl
                     f"{path} has the newer format {fields['version']}; upgrade whichroom to read it"
                 )
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        if _checksum(metadata["whichroom"], arrays) != metadata["sha256"]:
+        if checksum(metadata["whichroom"], arrays) != metadata["sha256"]:
             raise ModelError(f"{path} is damaged: its checksum does not match")
     except ModelError:
         raise

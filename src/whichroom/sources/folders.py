@@ -11,7 +11,9 @@ PHOTO_SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".heic", ".
 PHOTO_SUFFIXES |= {".tif", ".tiff", ".gif", ".bmp", ".ppm", ".pgm"}
 # Camera RAW files are TIFFs whose first picture is a thumbnail or undeveloped.
 RAW_SUFFIXES = frozenset([".dng", ".nef", ".cr2", ".arw", ".orf", ".pef"])
-SYSTEM_FOLDERS = ("__MACOSX", "@eaDir")
+# Bins, thumbnails and snapshots, as desktops and network drives name them.
+SYSTEM_FOLDERS = {"__macosx", "@eadir", "#recycle", "@recycle", "$recycle.bin", "recycler", "#snapshot"}
+SYSTEM_FOLDERS |= {"@recently-snapshot", "~snapshot", "system volume information", "lost+found"}
 
 
 def natural_order(name: str) -> list[str | int]:
@@ -20,15 +22,19 @@ def natural_order(name: str) -> list[str | int]:
     return [*(int(part) if index % 2 else part for index, part in enumerate(parts)), -1, name]
 
 
+def is_hidden(name: str) -> bool:
+    return name.startswith(".") or name.lower() in SYSTEM_FOLDERS
+
+
 def visible_entries(folder: str | os.PathLike[str]) -> list[str]:
-    names = [name for name in os.listdir(folder) if name[0] != "." and name not in SYSTEM_FOLDERS]
+    names = [name for name in os.listdir(folder) if not is_hidden(name)]
     return [os.path.join(folder, name) for name in sorted(names, key=natural_order)]
 
 
 def find_photos(paths: Iterable[str | os.PathLike[str]]) -> Iterator[str]:
     """Each path that is not a folder, and the photos at any depth in each that is."""
     for path in paths:
-        if Path(path).is_dir():
+        if os.path.isdir(path):
             yield from filter(is_photo, walk(path))
         else:
             yield os.fspath(path)

@@ -1,22 +1,14 @@
 """The one frame type that every moving source gives."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import NamedTuple
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 
 from PIL import Image
 
+from whichroom.geometry import Position
+from whichroom.storage import File
 from whichroom.taxonomy.position import Fix
-
-
-class Position(NamedTuple):
-    """In metres."""
-
-    x: float
-    y: float
-    z: float = 0.0
-    frame: str = ""
-    """The name of its coordinate frame, if it has one."""
 
 
 @dataclass(frozen=True)
@@ -29,3 +21,15 @@ class Frame:
     fix: Fix | None = None
     index: int | None = None
     """Set by a live source, which drops frames."""
+
+
+@dataclass(frozen=True)
+class Source:
+    frames: Iterator[Frame]
+    live: bool
+    files: Sequence[File] = ()
+    """Every file that it reads."""
+    why_no_positions: str | None = None
+    """Set where it is plain from the start that no frame will have a position."""
+    stop: threading.Event = field(default_factory=threading.Event)
+    """Set it to end a live source."""

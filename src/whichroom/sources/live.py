@@ -13,14 +13,17 @@ from whichroom.sources.frames import Frame
 
 FIRST_RETRY, LONGEST_RETRY = 0.25, 5.0
 SHUTDOWN_SECONDS = 6.0
+POLL_SECONDS = 0.1
 
 log = logging.getLogger(__name__)
 
 
-def newest_frames(connect: Callable[[], Generator[Frame, None, None]]) -> Generator[Frame, None, None]:
+def newest_frames(
+    connect: Callable[[], Generator[Frame, None, None]], end: threading.Event | None = None
+) -> Generator[Frame, None, None]:
     """Drops the frames that arrive while the caller is busy. Times are `time.monotonic()` at arrival.
 
-    Only a source that has never given a frame raises; after that, it is reconnected for ever.
+    Only a source that has never given a frame raises; after that, it is reconnected until `end` is set.
     """
     slot: queue.Queue[Frame | Exception] = queue.Queue(maxsize=1)
     stop = threading.Event()
@@ -53,9 +56,14 @@ def newest_frames(connect: Callable[[], Generator[Frame, None, None]]) -> Genera
     thread = threading.Thread(target=receive, daemon=True)
     thread.start()
     try:
-        while not isinstance(item := slot.get(), Exception):
+        while not (end and end.is_set()):
+            try:
+                item = slot.get(timeout=POLL_SECONDS)
+            except queue.Empty:
+                continue
+            if isinstance(item, Exception):
+                raise item
             yield item
-        raise item
     finally:
         stop.set()
         thread.join(SHUTDOWN_SECONDS)

@@ -1,6 +1,7 @@
-"""A model on disk. docs/formats.md describes it."""
+"""A model on disk. docs/reference.md describes it."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +9,10 @@ import numpy as np
 
 from whichroom.recognition.model import Memory, Model, Network
 from whichroom.recognition.word_vectors import WordVectors
-from whichroom.sources.container import Arrays, read_container, write_container
+from whichroom.sources.container import Arrays, holds, peek, read_container, write_container
+from whichroom.storage import check_rooms_kept
+from whichroom.taxonomy.catalogue import Scene
+from whichroom.taxonomy.names import name_key
 from whichroom.taxonomy.packing import pack_environment, pack_scene, unpack_environment, unpack_scene
 
 VERSION = 1
@@ -22,6 +26,15 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
 
 def load_model(path: str | os.PathLike[str]) -> Model:
     return unpack_model(*read_container(path, "model", VERSION))
+
+
+def check_taught_rooms_kept(path: str | os.PathLike[str], scenes: Iterable[Scene]) -> None:
+    """Refuse to replace a model, or a bundle with one, that was taught scenes besides these."""
+    fields = peek(path)
+    held = (fields.get("model") or {} if holds(path, "bundle") else fields).get("scenes") or []
+    kept = {name_key(scene.id) for scene in scenes}
+    ids = [packed if isinstance(packed, str) else packed["id"] for packed in held]
+    check_rooms_kept(path, (id_ for id_ in ids if name_key(id_) not in kept))
 
 
 def pack_model(model: Model) -> tuple[dict[str, Any], Arrays]:

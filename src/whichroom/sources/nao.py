@@ -1,37 +1,72 @@
 """The top camera of a NAO or Pepper, through NAOqi."""
 
+import os
 import time
 from collections.abc import Generator
 from contextlib import suppress
 from functools import partial
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from PIL import Image
 
 from whichroom.errors import MissingExtraError, SourceError, UsageError
 from whichroom.sources.frames import Frame
 
-PORT = 9559
+# NAOqi 2.8 and earlier listen here, unencrypted and with no login.
+PLAIN_PORT = 9559
+# NAOqi 2.9 listens only here, with TLS and a login.
+SECURE_PORT = 9503
 TOP_CAMERA, QVGA, RGB = 0, 1, 11
 # More would only load the robot's Wi-Fi: the tracker looks less often than this.
 FRAMES_PER_SECOND = 5
 TIMEOUT_MS = 5_000
 
 
+class _Login:
+    """Both the authenticator that qi asks for, and its factory. The method names are qi's."""
+
+    def __init__(self, user: str, password: str) -> None:
+        self._data = {"user": user, "token": password}
+
+    def newAuthenticator(self) -> "_Login":
+        return self
+
+    def initialAuthData(self) -> dict[str, str]:
+        return self._data
+
+
+def _address_and_login(url: str) -> tuple[str, _Login | None]:
+    try:
+        parts = urlsplit(url)
+        port = parts.port
+    except ValueError:
+        parts = None
+    if not parts or not parts.hostname:
+        # The URL is not repeated, as it may hold a password.
+        raise UsageError("a robot is nao://[USER[:PASSWORD]@]HOST[:PORT], with / ? # in a password as %XX")
+    password = unquote(parts.password or "") or os.environ.get("WHICHROOM_NAO_PASSWORD")
+    port = port or (SECURE_PORT if password or parts.username else PLAIN_PORT)
+    if not password and (parts.username or port == SECURE_PORT):
+        raise UsageError("the robot's login needs a password: set WHICHROOM_NAO_PASSWORD")
+    host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname
+    # A password never travels unencrypted.
+    if not password or port == PLAIN_PORT:
+        return f"tcp://{host}:{port}", None
+    return f"tcps://{host}:{port}", _Login(unquote(parts.username or "nao"), password)
+
+
 def nao_frames(url: str) -> Generator[Frame, None, None]:
+    address, login = _address_and_login(url)
     try:
         import qi
     except ModuleNotFoundError as error:
         raise MissingExtraError("nao", error.name) from error
-    try:
-        parts = urlsplit(url)
-        address = f"tcp://{parts.hostname}:{parts.port or PORT}"
-    except ValueError as error:
-        raise UsageError(f"{url} is not nao://HOST[:PORT]: {error}") from error
     # qi logs to standard output, where the results go.
     qi.logging.setLevel(qi.logging.SILENT)
     session = qi.Session()
+    if login:
+        session.setClientAuthenticatorFactory(login)
     try:
         _wait(session.connect, address)
         camera = _wait(session.service, "ALVideoDevice")

@@ -1,106 +1,132 @@
-"""Whatever the user named → frames."""
+"""Whatever the user named → frames. The content picks the reader, not the name."""
 
 import logging
 import math
 import os
 import re
 import sys
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Generator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
-from PIL import Image
-
-from whichroom.errors import PictureError, SourceError, UsageError
-from whichroom.sources.folders import find_photos
-from whichroom.sources.frames import Frame
+from whichroom.errors import SourceError, UsageError
+from whichroom.sources.bags.parts import bag_files
+from whichroom.sources.frame_folders import folder_frames, timed_pictures
+from whichroom.sources.frames import Frame, Source
 from whichroom.sources.live import newest_frames
 from whichroom.sources.nao import nao_frames
-from whichroom.sources.photos import read_photo
-from whichroom.sources.poses import read_poses, with_poses
-from whichroom.sources.video import has_an_end, video_frames
+from whichroom.sources.pose_clock import PoseOptions, with_poses
+from whichroom.sources.poses import read_poses
+from whichroom.sources.video import frame_times, has_an_end, video_frames
+from whichroom.storage import File
 
-BAG_SUFFIXES = (".bag", ".bag.active", ".mcap", ".db3")
 STREAM_SCHEMES = ("rtsp", "rtsps", "rtmp", "http", "https", "tcp", "udp")
 WEBCAM_FORMATS = {"linux": "v4l2", "darwin": "avfoundation", "win32": "dshow"}
+# FFmpeg asks a Mac's camera for 29.97 frames a second, which few of them offer.
+WEBCAM_OPTIONS = {"darwin": {"framerate": "30"}}
 # FFmpeg otherwise studies five seconds of a stream before the first frame.
 STREAM_OPTIONS = {"analyzeduration": "500000", "rtsp_flags": "prefer_tcp"}
+NO_POSITIONS = "this source has no positions of its own; pass --poses"
 
 log = logging.getLogger(__name__)
 
 
-class Source(NamedTuple):
-    frames: Iterator[Frame]
-    live: bool
-    is_bag: bool = False
-
-
 def open_source(
-    source: str | os.PathLike[str] | int,
+    source: File | int,
     *,
     fps: float | None = None,
     topic: str | None = None,
-    poses: str | os.PathLike[str] | None = None,
-    need_positions: bool = False,
+    poses: File | None = None,
+    pose_offset: float | None = None,
+    pose_rate: float | None = None,
+    pose_unit: str | None = None,
 ) -> Source:
+    """`Tracker.watch` describes the arguments."""
     if fps is not None and not 0 < fps < math.inf:
         raise UsageError(f"the frame rate must be positive, not {fps}")
-    opened = _open(str(source), fps, topic)
-    if poses is None:
-        if need_positions and not opened.is_bag:
-            raise UsageError(f"{source} has no positions of its own; pass --poses")
-        return opened
-    if opened.live:
-        raise UsageError("a file of poses cannot belong to a live source")
-    return Source(with_poses(opened.frames, read_poses(Path(poses))), live=False)
-
-
-def _open(name: str, fps: float | None, topic: str | None) -> Source:
-    scheme = name.partition("://")[0].lower()
-    if scheme in ("nao", "pepper") and "://" in name:
-        return Source(newest_frames(partial(nao_frames, name)), live=True)
-    if scheme in STREAM_SCHEMES and "://" in name:
-        live = not (scheme.startswith("http") and has_an_end(name))
-        connect = partial(video_frames, name, live=live, remote=True, options=STREAM_OPTIONS)
-        return Source(newest_frames(connect) if live else connect(), live)
-    path = Path(name)
-    if (name.isdigit() and not path.exists()) or re.match(r"/dev/(video|v4l)|video=", name):
-        device = f"/dev/video{name}" if name.isdigit() and sys.platform == "linux" else name
-        connect = partial(
-            video_frames, device, live=True, remote=True, format=WEBCAM_FORMATS.get(sys.platform)
-        )
-        return Source(newest_frames(connect), live=True)
-    if not path.exists():
-        raise SourceError(f"cannot read {name}: no such file or folder")
-    if path.name == "metadata.yaml":
-        path = path.parent
-    names = [each.name for each in path.iterdir()] if path.is_dir() else [path.name]
-    if "metadata.yaml" in names or any(
-        each.endswith(BAG_SUFFIXES[2:] if path.is_dir() else BAG_SUFFIXES) for each in names
-    ):
-        from whichroom.sources.bags import bag_frames
-
-        return Source(bag_frames(path, topic), live=False, is_bag=True)
-    return Source(_folder_frames(name, fps) if path.is_dir() else video_frames(name), live=False)
-
-
-def _folder_frames(folder: str, fps: float | None) -> Iterator[Frame]:
-    paths = list(find_photos([folder]))
-    if not paths:
-        raise SourceError(f"{folder} holds no frames")
-    # TUM's data sets name each frame for its time.
-    if fps is None and all(re.fullmatch(r"[0-9]+\.[0-9]+", Path(path).stem) for path in paths):
-        timed = sorted((float(Path(path).stem), path) for path in paths)
+    options = PoseOptions(pose_offset, pose_rate, pose_unit)
+    name = str(source)
+    if camera := _open_camera(name):
+        if poses is not None:
+            raise UsageError("a file of poses cannot belong to a live source")
+        return camera
+    parts = [] if _is_stream(name) else bag_files(_existing(name))
+    # A bag's --poses may name one of its own topics or TF frames.
+    inside = str(poses) if parts and poses is not None and not os.path.exists(poses) else None
+    if (poses is None or inside) and options != PoseOptions():
+        raise UsageError("--pose-offset, --pose-rate and --pose-unit describe a file given as --poses")
+    if topic and not parts:
+        raise UsageError("--topic picks a bag's camera, and this source is not a bag")
+    if fps and (parts or not os.path.isdir(name)):
+        log.warning("This source has times of its own, so --fps is not used.")
+    if parts:
+        opened, times = _open_bag(name, parts, topic, inside)
+    elif os.path.isdir(name):
+        opened, times = _open_folder(name, fps)
     else:
-        if fps is None:
-            log.warning("Taking %s to be 1 frame a second; --fps says otherwise.", folder)
-        timed = [(index / (fps or 1), path) for index, path in enumerate(paths)]
-    return (Frame(time, partial(_read_frame, path)) for time, path in timed)
+        opened, times = _open_video(name)
+    if poses is None or inside:
+        return opened
+    frames = with_poses(opened.frames, times(), read_poses(Path(poses)), options)
+    return replace(opened, frames=frames, files=[*opened.files, poses], why_no_positions=None)
 
 
-def _read_frame(path: str) -> Image.Image:
+def _is_stream(name: str) -> bool:
+    return "://" in name and name.partition("://")[0].lower() in STREAM_SCHEMES
+
+
+def _existing(name: str) -> Path:
     try:
-        return read_photo(path).image
-    except PictureError as error:
-        raise PictureError(f"{path}: {error}") from error
+        os.stat(name)
+    except OSError as error:
+        raise SourceError(f"cannot read {name}: {error.strerror}") from error
+    return Path(name)
+
+
+def _open_camera(name: str) -> Source | None:
+    connect: Callable[[], Generator[Frame, None, None]]
+    if name.lower().startswith(("nao://", "pepper://")):
+        connect = partial(nao_frames, name)
+    elif _is_stream(name) and not (name.lower().startswith("http") and has_an_end(name)):
+        connect = partial(video_frames, name, live=True, remote=True, options=STREAM_OPTIONS)
+    elif (name.isdigit() and not os.path.exists(name)) or re.match(r"/dev/(video|v4l)|video=", name):
+        connect = partial(
+            video_frames,
+            f"/dev/video{name}" if name.isdigit() and sys.platform == "linux" else name,
+            live=True,
+            remote=True,
+            format=WEBCAM_FORMATS.get(sys.platform),
+            options=WEBCAM_OPTIONS.get(sys.platform, {}),
+        )
+    else:
+        return None
+    stop = threading.Event()
+    why = "a live camera has no positions; record it, with its poses"
+    return Source(newest_frames(connect, stop), live=True, why_no_positions=why, stop=stop)
+
+
+# Each of these gives the source, and a way to list its frames' times without using it up.
+def _open_bag(
+    name: str, parts: list[Path], topic: str | None, poses: str | None
+) -> tuple[Source, Callable[[], list[float]]]:
+    from whichroom.sources.bags.bag import Bag
+
+    bag = Bag(name, parts, topic, poses)
+    files: list[File] = [name, *parts, parts[0].with_name("metadata.yaml")]
+    source = Source(bag.frames(), live=False, files=files, why_no_positions=bag.why_no_positions)
+    return source, lambda: [frame.time for frame in bag.frames(quietly=True)]
+
+
+def _open_folder(name: str, fps: float | None) -> tuple[Source, Callable[[], list[float]]]:
+    timed, files = timed_pictures(name, fps)
+    source = Source(folder_frames(timed), live=False, files=files, why_no_positions=NO_POSITIONS)
+    return source, lambda: [time for time, _ in timed]
+
+
+def _open_video(name: str) -> tuple[Source, Callable[[], list[float]]]:
+    remote = _is_stream(name)
+    frames = video_frames(name, remote=remote)
+    source = Source(frames, live=False, files=[name], why_no_positions=NO_POSITIONS)
+    return source, partial(frame_times, name, remote)

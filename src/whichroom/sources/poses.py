@@ -1,61 +1,117 @@
-"""Camera positions from a TUM trajectory file."""
+"""Read a trajectory file: TUM's, EuRoC's or KITTI's."""
 
-import logging
 import math
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from array import array
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from whichroom.arrays import Floats
 from whichroom.errors import UsageError
-from whichroom.sources.frames import Frame, Position
+from whichroom.geometry import FARTHEST
 from whichroom.textfiles import read_text
 
 MAX_CHARACTERS = 200_000_000
-# Further than this from any pose, a frame has no position.
-LONGEST_GAP = 1.0
-# Clocks that start further apart than this are different clocks.
-SAME_CLOCK = 3_600.0
+METRES_PER_UNIT = {"m": 1.0, "cm": 0.01, "mm": 0.001}
+# Numbers on a line. A matrix is 3×4 or 4×4, by rows, and has no stamp.
+TUM, EUROC, MATRICES = 8, 17, (12, 16)
+LAYOUTS = "8 numbers (time x y z qx qy qz qw), EuRoC's 17 or KITTI's 12"
+CELL = re.compile(r'[^\s,;"]+')
 
-log = logging.getLogger(__name__)
+
+@dataclass(frozen=True, eq=False)
+class Trajectory:
+    """Poses in the file's own order and units."""
+
+    name: str
+    stamps: Floats
+    """All zero if the file has none."""
+    points: Floats
+    """NaN where tracking was lost."""
+    orientations: Floats
+    """Quaternions: x, y, z, w."""
 
 
-def read_poses(path: Path) -> Floats:
-    """Rows of time, x, y, z in order of time, from lines of `time x y z qx qy qz qw`."""
-    rows: list[list[float]] = []
-    for number, line in enumerate(read_text(path, MAX_CHARACTERS).splitlines(), 1):
-        cells = re.findall(r'[^\s,;"]+', line.partition("#")[0])
-        if not cells or (not rows and cells[0][0].isalpha()):
-            continue
-        try:
-            values = [float(cell) for cell in cells]
-        except ValueError:
-            values = []
-        if len(values) != 8 or not all(map(math.isfinite, values)):
-            raise UsageError(
-                f"{path}, line {number}: expected eight numbers (time x y z qx qy qz qw), not {line[:80]!r}"
-            )
-        rows.append(values[:4])
-    if not rows:
+def read_poses(path: Path) -> Trajectory:
+    header, table = _read_table(path)
+    if table.shape[1] in MATRICES:
+        matrices = table[:, :12].reshape(-1, 3, 4)
+        stamps: Floats = np.zeros(len(table))
+        points = matrices[:, :, 3]
+        orientations = _quaternions(matrices[:, :, :3], path)
+    else:
+        stamps, points, orientations = table[:, 0], table[:, 1:4], table[:, 4:8]
+        if _are_unit(table[:, 1:5]) and not _are_unit(orientations) and orientations.any():
+            raise UsageError(f"{path} seems to put the orientation before the position; expected {LAYOUTS}")
+        if table.shape[1] == EUROC or _names_w_first(header):
+            orientations = np.roll(orientations, -1, axis=1)
+    is_real = (np.abs(points) < FARTHEST).all(axis=1, keepdims=True)
+    if not is_real.any():
         raise UsageError(f"{path} holds no poses")
-    return np.array(sorted(rows))
+    return Trajectory(str(path), stamps, np.where(is_real, points, np.nan), orientations)
 
 
-def with_poses(frames: Iterable[Frame], poses: Floats) -> Iterator[Frame]:
-    times, offset = poses[:, 0].copy(), None
-    for frame in frames:
-        if offset is None:
-            offset = 0.0 if times[0] - SAME_CLOCK <= frame.time <= times[-1] else times[0] - frame.time
-            if offset:
-                log.warning("The poses are on another clock; taking the first to be at the first frame.")
-        time = frame.time + offset
-        after = int(np.searchsorted(times, time))
-        near = poses[max(after - 1, 0) : after + 1]
-        if np.abs(near[:, 0] - time).min() > LONGEST_GAP:
-            yield replace(frame, position=None)
-        else:
-            x, y, z = (float(np.interp(time, near[:, 0], near[:, axis])) for axis in (1, 2, 3))
-            yield replace(frame, position=Position(x, y, z))
+def _read_table(path: Path) -> tuple[str, Floats]:
+    """The last line of text above the numbers, and the numbers."""
+    header, width = "", 0
+    values = array("d")
+    for number, line in enumerate(read_text(path, MAX_CHARACTERS).splitlines(), 1):
+        cells = CELL.findall(line.partition("#")[0][:2_000])
+        if not width and not (cells and _is_number(cells[0])):
+            header = line if CELL.search(line) else header
+            continue
+        if not cells:
+            continue
+        width = width or len(cells)
+        try:
+            row = [float(cell) for cell in cells]
+        except ValueError:
+            row = []
+        if len(row) != width or width not in (TUM, EUROC, *MATRICES):
+            raise UsageError(f"{path}, line {number}: expected {LAYOUTS} on every line, not {line[:80]!r}")
+        if width not in MATRICES and not abs(row[0]) < 1e20:
+            raise UsageError(f"{path}, line {number}: {cells[0][:30]} is not a time")
+        values.extend(row)
+    if not width:
+        raise UsageError(f"{path} holds no poses")
+    table = np.array(values).reshape(-1, width)
+    # So that no arithmetic on what a lost tracker wrote can overflow.
+    table[~(np.abs(table) < 1e20)] = math.nan
+    return header, table
+
+
+def _is_number(text: str) -> bool:
+    try:
+        float(text)
+    except ValueError:
+        return False
+    return True
+
+
+def _names_w_first(header: str) -> bool:
+    names = re.findall(r"q\w*?([xw])\b", header[:2_000].lower())
+    return names[:1] == ["w"]
+
+
+def _are_unit(vectors: Floats) -> bool:
+    return bool(np.mean(np.abs(np.linalg.norm(vectors, axis=1) - 1) < 0.02) > 0.5)
+
+
+def _quaternions(rotations: Floats, path: Path) -> Floats:
+    if not all(_are_unit(rotations[:, row]) for row in range(3)):
+        raise UsageError(f"the lines of {path} are not rotation matrices; expected {LAYOUTS}")
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = rotations.transpose(1, 2, 0)
+    # Each row is the quaternion times one of its own parts. The row of the largest part is the most exact.
+    multiples = np.array(
+        [
+            [1 + xx - yy - zz, xy + yx, xz + zx, zy - yz],
+            [xy + yx, 1 - xx + yy - zz, yz + zy, xz - zx],
+            [xz + zx, yz + zy, 1 - xx - yy + zz, yx - xy],
+            [zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz],
+        ]
+    ).transpose(2, 0, 1)
+    largest = multiples.diagonal(axis1=1, axis2=2).argmax(axis=1)
+    quaternions: Floats = multiples[np.arange(len(multiples)), largest]
+    return quaternions

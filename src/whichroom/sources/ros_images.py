@@ -9,26 +9,43 @@ from PIL import Image
 from whichroom.errors import PictureError
 from whichroom.sources.photos import check_size, read_photo
 
-PACKED = {"8uc1": "mono8", "8uc3": "bgr8", "8uc4": "bgra8", "16uc1": "mono16"}
+PACKED = {"8uc1": "mono8", "8uc3": "bgr8", "8uc4": "bgra8", "16uc1": "mono16", "16uc3": "bgr16"}
+# Orbbec and some USB drivers put a whole JPEG in a raw image.
+JPEG = ("mjpg", "mjpeg", "jpeg", "jpg")
+# a part of a format's name → FFmpeg's decoder
+CODECS = {"264": "h264", "avc": "h264", "265": "hevc", "hevc": "hevc", "av1": "libdav1d", "vp9": "vp9"}
 # encoding → FFmpeg's name for it
 YUV = {
     "yuv422": "uyvy422",
     "uyvy": "uyvy422",
     "yuv422_yuy2": "yuyv422",
     "yuyv": "yuyv422",
+    "yuy2": "yuyv422",
     "nv21": "nv21",
     "nv12": "nv12",
 }
 
 
+def format_of(message: Any) -> str:
+    return str(message.format if hasattr(message, "format") else message.encoding).lower()
+
+
+def codec_of(message: Any) -> str | None:
+    """For a packet of a video, which means nothing without those before it."""
+    name = format_of(message)
+    return next((codec for part, codec in CODECS.items() if part in name), None)
+
+
 def decode_message(message: Any) -> Image.Image:
-    if hasattr(message, "format"):
-        if "depth" in message.format.lower():
-            raise PictureError(f"{message.format!r} is a depth image")
+    encoding = format_of(message)
+    if "depth" in encoding:
+        raise PictureError(f"{encoding!r} is a depth image")
+    if codec_of(message):
+        raise PictureError(f"{encoding!r} is a video; decode it first, with image_transport's republish")
+    if hasattr(message, "format") or encoding in JPEG:
         # Publishers spell the format in many ways, so the bytes decide.
         return read_photo(bytes(message.data)).image
     check_size(message.width, message.height)
-    encoding = message.encoding.lower()
     if encoding in YUV:
         return read_photo(_from_yuv(message, YUV[encoding])).image
     if not (
@@ -78,5 +95,7 @@ def _from_yuv(message: Any, layout: str) -> Any:
             rows[height:] = rows[height:].reshape(-1, 2)[:, ::-1].reshape(-1, width)
         return av.VideoFrame.from_ndarray(rows, "nv12").to_ndarray(format="rgb24")
     pairs = _rows(message, height, 2 * width).reshape(height, width, 2)
+    # PyAV takes only an even number of rows.
+    pairs = np.concatenate([pairs, pairs[: height % 2]])
     pairs = pairs[..., ::-1] if layout == "uyvy422" else pairs
-    return av.VideoFrame.from_ndarray(np.ascontiguousarray(pairs), "yuyv422").to_ndarray(format="rgb24")
+    return av.VideoFrame.from_ndarray(pairs.copy(), "yuyv422").to_ndarray(format="rgb24")[:height]

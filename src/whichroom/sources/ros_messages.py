@@ -4,90 +4,60 @@ import math
 from functools import partial
 from typing import Any
 
-import numpy as np
-
-from whichroom.arrays import Floats
-from whichroom.sources.frames import Frame, Position
+from whichroom.sources.frames import Frame
 from whichroom.sources.ros_images import decode_message
+from whichroom.sources.ros_poses import Locator
 from whichroom.taxonomy.position import Fix, receiver_fix
 
-FIXED_FRAMES = ("map", "odom", "world", "earth")
-BODY_FRAMES = ("base_link", "base_footprint")
-# A position older than this says nothing about whether the robot has moved.
-STALE_SECONDS = 1.0
 # Indoors, receivers go on reporting ever worse fixes.
 WORST_FIX_METRES = 100.0
+# A stamp that gains this many seconds on the time of arrival has been set, as when a robot finds NTP.
+CLOCK_SET_SECONDS = 60.0
 
 
-def stamp_of(message: Any, received: float) -> float:
-    """Some drivers leave the stamp at zero."""
-    return float(message.header.stamp.sec + message.header.stamp.nanosec / 1e9) or received
+class StampClock:
+    """A camera's stamps, except where they stand still or leap. There, the time of arrival stands in."""
 
+    def __init__(self) -> None:
+        self._stamp: float | None = None
+        self._received = 0.0
+        self._time = 0.0
 
-def _vector(point: Any) -> Floats:
-    return np.array([point.x, point.y, point.z])
+    def time(self, stamp: float, received: float) -> float:
+        """Both in seconds. Some drivers leave the stamp at zero."""
+        if self._stamp is None:
+            self._stamp, self._received, self._time = stamp, received, stamp or received
+        waited = received - self._received
+        if stamp == self._stamp or not stamp:
+            return self._time + waited
+        step = stamp - self._stamp
+        self._time += waited if step > waited + CLOCK_SET_SECONDS or not self._stamp else step
+        self._stamp, self._received = stamp, received
+        return self._time
 
 
 class RobotState:
     """The latest position and good GPS fix. `now` is when a message was received."""
 
-    def __init__(self) -> None:
+    def __init__(self, locator: Locator | None = None) -> None:
         self.fix: Fix | None = None
-        self._odometry: tuple[float, Position] | None = None
-        self._links: dict[str, tuple[float, str, Any]] = {}
+        self.locator = locator or Locator()
+        self._clock = StampClock()
 
     def frame(self, image: Any, now: float) -> Frame:
+        stamp = image.header.stamp
         return Frame(
-            stamp_of(image, now),
+            self._clock.time(float(stamp.sec + stamp.nanosec / 1e9), now),
             partial(decode_message, image),
-            self._position(image.header.frame_id, now),
+            self.locator.position(image.header.frame_id, now),
             self.fix,
         )
 
     def hear_fix(self, message: Any) -> None:
-        error = (
-            math.sqrt(max(*message.position_covariance[:5:4], 0))
-            if message.position_covariance_type
-            else None
-        )
+        error = None
+        if message.position_covariance_type:
+            east, north = message.position_covariance[0], message.position_covariance[4]
+            error = math.sqrt(max(east, north, 0))
         fix = receiver_fix(message.latitude, message.longitude, error)
         if message.status.status >= 0 and fix and fix.error <= WORST_FIX_METRES:
             self.fix = fix
-
-    def hear_odometry(self, message: Any, now: float) -> None:
-        point = message.pose.pose.position
-        self._odometry = now, Position(point.x, point.y, point.z, message.header.frame_id.strip("/"))
-
-    def hear_transforms(self, message: Any, now: float, static: bool) -> None:
-        for each in message.transforms:
-            self._links[each.child_frame_id.strip("/")] = (
-                -math.inf if static else now,
-                each.header.frame_id.strip("/"),
-                each.transform,
-            )
-
-    def _position(self, camera: str, now: float) -> Position | None:
-        for start in (*BODY_FRAMES, camera.strip("/")):
-            if position := self._from_transforms(start, now):
-                return position
-        return self._odometry[1] if self._odometry and abs(now - self._odometry[0]) <= STALE_SECONDS else None
-
-    def _from_transforms(self, name: str, now: float) -> Position | None:
-        point, newest, visited = np.zeros(3), -math.inf, set()
-        while name in self._links and name not in visited:
-            visited.add(name)
-            heard, name, transform = self._links[name]
-            axis = _vector(transform.rotation)
-            point = (
-                point
-                + 2 * np.cross(axis, np.cross(axis, point) + transform.rotation.w * point)
-                + _vector(transform.translation)
-            )
-            newest = max(newest, heard)
-        # A tree that ends at the robot's own body would claim that it never moves.
-        is_fixed = any(fixed in name.lower() for fixed in FIXED_FRAMES)
-        return (
-            Position(point[0], point[1], point[2], name)
-            if is_fixed and abs(now - newest) <= STALE_SECONDS
-            else None
-        )

@@ -2,34 +2,29 @@
 
 import logging
 import re
-from collections.abc import Generator
+import time as clock
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from PIL import Image
 
-from whichroom.errors import SourceError
+from whichroom.errors import PictureError, SourceError
+from whichroom.parallel import usable_cores
 from whichroom.sources.frames import Frame
 from whichroom.sources.photos import DECODED_SIDE, MAX_PIXELS
 
 if TYPE_CHECKING:
     from av import VideoFrame
 
-VIDEO_SUFFIXES = {
-    ".mp4",
-    ".m4v",
-    ".mov",
-    ".avi",
-    ".mkv",
-    ".webm",
-    ".mpg",
-    ".mpeg",
-    ".ts",
-    ".mts",
-    ".3gp",
-    ".wmv",
-}
+VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".ts", ".mts", ".m2ts"}
+VIDEO_SUFFIXES |= {".3gp", ".wmv", ".flv", ".ogv", ".mxf", ".h264", ".h265", ".mjpeg"}
 NETWORK_TIMEOUT = 5.0
+MOST_DECODING_THREADS = 16
+# FFmpeg's numbers for colour matrices. It converts no frame marked YCgCo or later, except BT.2020.
+BT601, YCGCO, BT2020 = 5, 8, 9
 
 log = logging.getLogger(__name__)
 
@@ -40,27 +35,17 @@ def video_frames(
     """Frames at their own timestamps, counted from the first. The header's frame count is never used."""
     import av
 
-    # A camera's password must not reach a log.
-    name = (
-        re.sub(r"://[^/]*@|\?.*", lambda found: "://" if found[0][0] == ":" else "", source)
-        if remote
-        else source
-    )
-    if not remote:
-        # A playlist in a file must not make FFmpeg fetch anything.
-        source, options = f"file:{source}", {"options": {"protocol_whitelist": "file"}}
-    start, time, damaged, reached = None, None, 0, 0.0
-    try:
-        with av.open(source, timeout=NETWORK_TIMEOUT if remote else None, **options) as container:
-            if not container.streams.video:
-                raise SourceError(f"{name} holds no video")
-            stream = container.streams.video[0]
-            if stream.width * stream.height > MAX_PIXELS:
-                raise SourceError(f"{name} is past the limit of {MAX_PIXELS:,} pixels")
-            # Frame threads are faster, but hold frames back.
-            stream.thread_type = "SLICE" if live else "AUTO"
-            step = 1 / float(stream.guessed_rate or 30)
-            for packet in container.demux():
+    name = _without_secrets(source) if remote else source
+    start, time = None, None
+    damaged = False
+    reached = 0.0
+    with _opened(source, remote, **options) as (container, stream):
+        # Frame threads are faster, but hold frames back.
+        stream.thread_type = "SLICE" if live else "AUTO"
+        stream.thread_count = min(usable_cores() + 1, MOST_DECODING_THREADS) if usable_cores() > 1 else 1
+        step = _frame_step(stream)
+        try:
+            for packet in _packets(container):
                 if packet.pts is not None and packet.time_base:
                     reached = max(reached, float((packet.pts + (packet.duration or 0)) * packet.time_base))
                 if packet.stream is not stream:
@@ -68,40 +53,128 @@ def video_frames(
                 try:
                     pictures = stream.decode(packet)
                 except av.FFmpegError:
-                    damaged += 1
+                    # A recording that joins a stream midway cannot be decoded until its first key frame.
+                    damaged |= time is not None
                     continue
                 for picture in pictures:
-                    time = picture.time if picture.pts is not None else 0.0 if time is None else time + step
+                    following = 0.0 if time is None else time + step
+                    time = following if picture.pts is None else picture.time
                     start = time if start is None else start
-                    yield Frame(time - start, partial(_to_image, picture))
-            damaged += reached < (container.duration or 0) / av.time_base - max(0.5, 2 * step)
-    except (av.FFmpegError, OSError) as error:
-        if live or time is None:
-            raise SourceError(f"cannot read {name}: {error.strerror}") from error
-        damaged += 1
+                    yield Frame(time - start, partial(to_image, picture))
+            damaged |= reached < (container.duration or 0) / av.time_base - max(0.5, 2 * step)
+        except (av.FFmpegError, OSError):
+            if live or time is None:
+                raise
+            damaged = True
     if time is None or start is None:
         raise SourceError(f"{name} holds no readable frame")
     if damaged and not live:
         log.warning("%s is truncated or damaged; read what it has, to %.1f s", name, time - start)
 
 
-def has_an_end(url: str) -> bool:
-    """Whether a URL is a recording rather than a camera."""
+def frame_times(source: str, remote: bool = False) -> list[float]:
+    """The times that `video_frames` will give, found without decoding."""
     import av
 
+    stamps = []
+    with _opened(source, remote) as (container, stream):
+        step = _frame_step(stream)
+        try:
+            for packet in container.demux(stream):
+                if packet.size and not packet.is_discard:
+                    stamps.append(None if packet.pts is None else float(packet.pts * packet.time_base))
+        except av.FFmpegError:
+            pass  # `video_frames` reports the damage.
+    if not stamps:
+        raise SourceError(f"{_without_secrets(source)} holds no readable frame")
+    times = sorted(stamp for stamp in stamps if stamp is not None)
+    if len(times) < len(stamps):
+        return [index * step for index in range(len(stamps))]
+    return [time - times[0] for time in times]
+
+
+def has_an_end(url: str) -> bool:
+    """Whether a URL is a recording rather than a camera."""
     try:
-        with av.open(url, timeout=NETWORK_TIMEOUT, options={"analyzeduration": "100000"}) as container:
+        with _opened(url, remote=True, options={"analyzeduration": "100000"}) as (container, _):
             return bool(container.duration) and container.format.name != "image2"
-    except av.FFmpegError:
+    except SourceError:
         return False
 
 
-def _to_image(picture: "VideoFrame") -> Image.Image:
+def to_image(picture: "VideoFrame") -> Image.Image:
+    import av
+
     shrink = max(min(picture.width, picture.height) / DECODED_SIDE, 1)
-    size: dict[str, Any] = (
-        {"width": round(picture.width / shrink), "height": round(picture.height / shrink)}
-        if shrink >= 1.5
-        else {}
-    )
-    image = Image.fromarray(picture.to_ndarray(format="rgb24", interpolation="AREA", **size))
+    options: dict[str, Any] = {"interpolation": "AREA"}
+    if shrink >= 1.5:
+        options |= {"width": round(picture.width / shrink), "height": round(picture.height / shrink)}
+    try:
+        image = Image.fromarray(_to_rgb(picture, options))
+    except (av.FFmpegError, ValueError) as error:
+        raise PictureError(f"cannot convert a {picture.format.name} frame: {error}") from error
     return image.rotate(picture.rotation, expand=True) if picture.rotation else image
+
+
+def _to_rgb(picture: "VideoFrame", options: dict[str, Any]) -> Any:
+    matrix = picture.colorspace
+    if matrix < YCGCO or matrix == BT2020:
+        return picture.to_ndarray(format="rgb24", **options)
+    picture.colorspace = BT601
+    try:
+        if matrix != YCGCO:
+            return picture.to_ndarray(format="rgb24", **options)
+        luma, green, orange = picture.to_ndarray(format="yuv444p", **options).astype(np.int16)
+    finally:
+        picture.colorspace = matrix
+    green, orange = green - 128, orange - 128
+    channels = np.dstack([luma - green + orange, luma + green, luma - green - orange])
+    return channels.clip(0, 255).astype(np.uint8)
+
+
+@contextmanager
+def _opened(source: str, remote: bool, **options: Any) -> Iterator[tuple[Any, Any]]:
+    """The container, and its video stream."""
+    import av
+
+    name = _without_secrets(source) if remote else source
+    if remote:
+        options["timeout"] = NETWORK_TIMEOUT
+    else:
+        # A playlist in a file must not make FFmpeg fetch anything.
+        source, options = f"file:{source}", {"options": {"protocol_whitelist": "file"}}
+    try:
+        # Old cameras write their tags in any encoding.
+        with av.open(source, metadata_errors="ignore", **options) as container:
+            stream = container.streams.best("video")
+            if stream is None or stream.codec_context is None:
+                raise SourceError(f"{name} holds no video that FFmpeg can decode")
+            if stream.width * stream.height > MAX_PIXELS:
+                raise SourceError(f"{name} is past the limit of {MAX_PIXELS:,} pixels")
+            yield container, stream
+    except (av.FFmpegError, OSError) as error:
+        raise SourceError(f"cannot read {name}: {error.strerror}") from error
+
+
+def _packets(container: Any) -> Iterator[Any]:
+    """A Mac's camera answers "try again" whenever the next frame is not ready."""
+    heard = clock.monotonic()
+    while True:
+        try:
+            for packet in container.demux():
+                yield packet
+                heard = clock.monotonic()
+            return
+        except BlockingIOError:
+            if clock.monotonic() - heard > NETWORK_TIMEOUT:
+                raise
+            clock.sleep(0.01)
+
+
+def _frame_step(stream: Any) -> float:
+    return 1 / float(stream.guessed_rate or 30)
+
+
+def _without_secrets(url: str) -> str:
+    """A camera's password must not reach a log."""
+    return re.sub(r"://.*@", "://", url).partition("?")[0]

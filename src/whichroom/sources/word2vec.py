@@ -1,4 +1,4 @@
-"""Read word2vec files: text, or binary if named .bin; either may be gzipped."""
+"""Read word2vec files: text or binary, and gzipped or not."""
 
 import gzip
 import itertools
@@ -7,7 +7,7 @@ import re
 import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from whichroom.errors import UsageError
 
 MAX_WIDTH = 10_000
 MAX_LINE = 1_000_000
+LARGEST_VALUE = 1e12
+GZIP = b"\x1f\x8b"
+NOT_TEXT = re.compile(rb"[\x00-\x08]")
 
 
 def read_word_vectors(path: str | os.PathLike[str], phrases: Sequence[str]) -> Floats:
@@ -25,12 +28,14 @@ def read_word_vectors(path: str | os.PathLike[str], phrases: Sequence[str]) -> F
     """
     split = [re.findall(r"[^\W_]+", phrase.lower()) for phrase in phrases]
     wanted = {key.encode() for words in split for key in ("_".join(words), *words)}
-    suffixes = [suffix.lower() for suffix in Path(path).suffixes]
     found: dict[str, Floats] = {}
     try:
-        with (gzip.open if ".gz" in suffixes else open)(path, "rb") as file:
-            read = _binary_entries if ".bin" in suffixes else _text_entries
-            for word, vector in read(cast(IO[bytes], file), wanted):
+        with open(path, "rb") as raw:
+            file: Any = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(GZIP) else raw
+            # A very small binary file may happen to hold only printable bytes.
+            is_binary = NOT_TEXT.search(file.peek(4096)) or ".bin" in Path(path).suffixes
+            read = _binary_entries if is_binary else _text_entries
+            for word, vector in read(file, wanted):
                 if word.islower() or word.lower() not in found:
                     found[word.lower()] = vector
     except (OSError, EOFError, ValueError, zlib.error) as error:
@@ -39,8 +44,9 @@ def read_word_vectors(path: str | os.PathLike[str], phrases: Sequence[str]) -> F
         ) from error
     if not found:
         raise UsageError(f"{path} has no vector for any object or scene; is it in word2vec format?")
-    if not all(np.isfinite(vector).all() for vector in found.values()):
-        raise UsageError(f"{path} holds a value that is not a finite number")
+    if not all((np.abs(vector) < LARGEST_VALUE).all() for vector in found.values()):
+        raise UsageError(f"{path} holds a value that is enormous, or not a number")
+    found = {word: vector.astype(np.float32) for word, vector in found.items()}
     zero = np.zeros_like(next(iter(found.values())))
     return unit(
         np.stack(
@@ -57,7 +63,7 @@ def _text_entries(file: IO[bytes], wanted: set[bytes]) -> Iterator[tuple[str, Fl
     for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), b""), 1):
         word, *rest = line.removeprefix(b"\xef\xbb\xbf").split(maxsplit=1) or [b""]
         if word.lower() in wanted:
-            vector = np.array(b"".join(rest).split(), np.float32)
+            vector = np.array(b"".join(rest).split(), float)
             if not len(vector) or len(vector) != (width := width or len(vector)):
                 raise ValueError(f"line {number} has {len(vector)} numbers, unlike the others")
             yield word.decode(), vector

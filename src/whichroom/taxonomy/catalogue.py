@@ -1,8 +1,9 @@
 """The built-in scenes and environments."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import tomli
@@ -36,6 +37,12 @@ class Environment:
     description: str = ""
     aliases: tuple[str, ...] = ()
     osm: tuple[str, ...] = ()
+    file: Path | None = field(default=None, compare=False, repr=False)
+    """Where a user's own was read from."""
+
+    def __hash__(self) -> int:
+        # Hashing every scene's wording, once for each of thousands of sites, takes seconds.
+        return hash(self.id)
 
 
 def read_table(name: str) -> dict[str, Any]:

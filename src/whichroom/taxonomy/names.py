@@ -1,6 +1,7 @@
 """Match names as people write them."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Generic, TypeVar
@@ -8,9 +9,25 @@ from typing import Generic, TypeVar
 Named = TypeVar("Named")
 
 
+# What people put between words, or leave out.
+SEPARATORS = re.compile(r"""[\s_\-‐–—/\\.,:;'‘’`"“”()\[\]]+""")
+MINUS = re.compile(r"(?:^|[\s_(\[-])[-–]$")
+
+
 def name_key(name: str) -> str:
-    """The same for "Living Room", "living_room" and "livingroom"."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold())) or name.strip()
+    """The same for "Living Room", "living_room" and "livingroom", but not for "Room 1.12" and "Room 11.2"."""
+    text = unicodedata.normalize("NFKC", name).casefold()
+
+    def kept(gap: re.Match[str]) -> str:
+        before, after = text[gap.start() - 1 : gap.start()], text[gap.end() : gap.end() + 1]
+        if not after.isdigit():
+            return ""
+        if before.isdigit():
+            return re.sub(r"[\s_]", "", gap[0]) or " "
+        # The hyphen of "lobby-1" only separates. That of "lobby -1" is a sign.
+        return "-" if MINUS.search(text[max(gap.end() - 2, 0) : gap.end()]) else ""
+
+    return SEPARATORS.sub(kept, text) or name.strip()
 
 
 class NameIndex(Generic[Named]):

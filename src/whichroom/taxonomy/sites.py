@@ -1,9 +1,11 @@
 """Which environment a GPS fix lies in (Chen et al., section III)."""
 
+import io
 import json
 import math
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -13,6 +15,7 @@ import numpy as np
 import shapely
 from shapely.geometry import shape
 
+from whichroom.arrays import Integers
 from whichroom.errors import UsageError
 from whichroom.taxonomy.catalogue import Environment, environments
 from whichroom.taxonomy.choices import choose_environment
@@ -23,6 +26,8 @@ from whichroom.textfiles import read_text
 METRES_PER_DEGREE = 111_320.0
 DEFAULT_RADIUS = 50.0
 REACH_IN_ERRORS = 2.0
+# A shop or office of fewer square metres than this is lost in a fix's error.
+SMALLEST_TENANT = 400.0
 MAX_CHARACTERS = 100_000_000
 
 
@@ -43,16 +48,28 @@ class Sites:
         """From a GeoJSON file."""
         return cls(_read_sites(Path(path)))
 
-    def pack(self) -> list[Any]:
-        return [[pack_environment(site.environment), site.outline.wkt] for site in self._sites]
+    def pack(self) -> tuple[list[Any], Integers, bytes]:
+        """The environments; for each site, its environment's number and its outline's size; the outlines."""
+        numbers = {environment: number for number, environment in enumerate(self.environments)}
+        outlines = [site.outline.wkb for site in self._sites]
+        table = [
+            (numbers[site.environment], len(wkb)) for site, wkb in zip(self._sites, outlines, strict=True)
+        ]
+        return list(map(pack_environment, self.environments)), np.array(table, np.int64), b"".join(outlines)
 
     @classmethod
-    def unpack(cls, packed: list[Any]) -> "Sites":
+    def unpack(cls, packed: list[Any], table: Integers, outlines: bytes) -> "Sites":
+        named = list(map(unpack_environment, packed))
+        stream = io.BytesIO(outlines)
         return cls(
-            [
-                Site(unpack_environment(environment), shapely.from_wkt(outline))
-                for environment, outline in packed
-            ]
+            [Site(named[number], shapely.from_wkb(stream.read(size))) for number, size in table.tolist()]
+        )
+
+    @classmethod
+    def from_text(cls, pairs: list[Any]) -> "Sites":
+        """As bundles of version 1 hold them: each a packed environment and its outline's WKT."""
+        return cls(
+            [Site(unpack_environment(environment), shapely.from_wkt(wkt)) for environment, wkt in pairs]
         )
 
     def environments_at(self, fix: Fix) -> dict[Environment, float]:
@@ -91,7 +108,8 @@ def _read_sites(path: Path) -> list[Site]:
     if not isinstance(features, list):
         raise UsageError(f"{path} is not a GeoJSON FeatureCollection or Feature")
     named = cache(partial(choose_environment, beside=path.parent))
-    sites = []
+    sites: list[Site] = []
+    tenants: list[Site] = []
     for number, feature in enumerate(features, 1):
         try:
             properties = feature.get("properties") or {}
@@ -103,12 +121,37 @@ def _read_sites(path: Path) -> list[Site]:
             }
             environment = named(tags["environment"]) if tags.get("environment") else _from_osm(tags)
             if environment:
-                sites.append(Site(environment, _outline(feature.get("geometry"), tags)))
+                site = Site(environment, _outline(feature.get("geometry"), tags))
+                (tenants if _is_tenant(site, tags, feature["geometry"]) else sites).append(site)
         except (AttributeError, LookupError, TypeError, ValueError, shapely.errors.ShapelyError) as error:
             raise UsageError(f"{path}, feature {number}: {error}") from error
-    if not sites:
+    if not sites and not tenants:
         raise UsageError(f"{path} has no feature with an `environment` property or a known OpenStreetMap tag")
-    return sites
+    return [*sites, *_outside(tenants, sites)]
+
+
+def _is_tenant(site: Site, tags: dict[str, str], geometry: Any) -> bool:
+    """Whether OpenStreetMap marks a shop or office that may be a mere corner of something else."""
+    trades = [tags.get(key, "no").lower() for key in ("shop", "office")]
+    if tags.get("environment") or trades == ["no", "no"] or "mall" in trades:
+        return False
+    if site.environment.id not in ("mall", "office"):
+        return False
+    square_metres = site.outline.area * _metres_per_degree(site.outline.bounds[1]).prod()
+    return bool(geometry["type"] == "Point" or square_metres < SMALLEST_TENANT)
+
+
+def _outside(tenants: list[Site], hosts: list[Site]) -> Iterator[Site]:
+    """A kiosk in a hospital is part of the hospital, and one next door does not reach into it."""
+    outlines = shapely.STRtree([host.outline for host in hosts])
+    for tenant in tenants:
+        overlapping = outlines.geometries[outlines.query(tenant.outline, "intersects")]
+        if not len(overlapping):
+            yield tenant
+        elif not shapely.contains(overlapping, tenant.outline.centroid).any():
+            rest = tenant.outline.difference(shapely.union_all(overlapping))
+            if not rest.is_empty:
+                yield Site(tenant.environment, rest)
 
 
 def _from_osm(tags: dict[str, str]) -> Environment | None:

@@ -1,1 +1,1 @@
-"""Results over time: the current room, the stays, the map."""
+"""Results over time: the current room, and the stays."""

@@ -20,12 +20,13 @@ class Gate:
         self._checked = -math.inf
         self._encoded: Floats | None = None
 
-    def admit(self, frame: Frame) -> Image.Image | None:
+    def admit(self, frame: Frame, time: float) -> Image.Image | None:
         """The frame's picture, unless it is too soon to look or nothing has changed."""
-        if frame.time - self._checked < INTERVAL:
+        if time - self._checked < INTERVAL:
             return None
-        self._checked = frame.time
+        # An unreadable frame raises, and leaves its turn to the next.
         image = frame.read()
+        self._checked = time
         thumbnail = np.asarray(image.resize(THUMBNAIL, Image.Resampling.BOX), np.float32)
         if self._encoded is not None and np.abs(thumbnail - self._encoded).mean() < STILL:
             return None

@@ -10,8 +10,8 @@ from collections import deque
 import numpy as np
 
 from whichroom.arrays import Floats, sigmoid
+from whichroom.geometry import Position
 from whichroom.recognition.pipeline import Evidence
-from whichroom.sources.frames import Position
 from whichroom.taxonomy.catalogue import UNKNOWN
 
 BUDGET, RATE = 4.0, 2.0
@@ -32,11 +32,21 @@ OUTSIDE_ODDS = 0.1
 FIRST_BELIEF, SWITCH_BELIEF = 0.5, 0.6
 SURE, SHORTEST_MOVE = 0.7, 0.5
 SUPPORT_MEMORY = 6.0
+# Standing still holds a room against other views for only this many seconds, as the odometry may be dead.
+LONGEST_PIN = 6.0
+# After this many seconds, or metres, with nothing to see, the room is forgotten.
+BLIND_SECONDS, BLIND_METRES = 120.0, 8.0
 
 
 class RoomFilter:
     def __init__(self, scenes: list[str]) -> None:
         self.states = [*scenes, UNKNOWN]
+        self._position: Position | None = None
+        self._is_blind = False
+        self._forget()
+
+    def _forget(self) -> None:
+        self._blindness = self._pinned_seconds = 0.0
         self._belief = np.full(len(self.states), 1 / len(self.states))
         self._room: int | None = None
         self._views: deque[tuple[float, Floats]] = deque(maxlen=REMEMBERED_VIEWS)
@@ -45,7 +55,21 @@ class RoomFilter:
         self._support, self._support_weight = self._belief, 0.0
         self._last_seen_at: Position | None = None
 
+    def fade(self, seconds: float, position: Position | None, is_new_view: bool) -> None:
+        """Comes before `look`. Time and way count if the camera saw nothing, or sent nothing, meanwhile."""
+        last, self._position = self._position, position or self._position
+        if not (self._is_blind or (is_new_view and seconds > 2 * LONGEST_STEP)):
+            return
+        self._blindness += seconds / BLIND_SECONDS
+        if position and last and position.frame == last.frame:
+            self._blindness += math.dist(position.point, last.point) / BLIND_METRES
+        if self._blindness >= 1:
+            self._forget()
+
     def look(self, evidence: Evidence, time: float) -> None:
+        self._is_blind = evidence.informative < 0.5
+        if not self._is_blind:
+            self._blindness = 0.0
         similarities = [float(view @ evidence.view) for _, view in self._views]
         older = [
             each
@@ -65,8 +89,9 @@ class RoomFilter:
 
     def advance(self, seconds: float, position: Position | None = None) -> None:
         if self._room is not None and self._shares.argmax() == self._room:
-            self._last_seen_at = position
+            self._last_seen_at, self._pinned_seconds = position, 0.0
         elif self._is_pinned(position):
+            self._pinned_seconds += seconds
             return
         if not (spent := min(self._budget, RATE * min(seconds, LONGEST_STEP))):
             return
@@ -88,11 +113,11 @@ class RoomFilter:
     def _is_pinned(self, position: Position | None) -> bool:
         """A robot that was sure of its room, and has not moved, is looking through a door."""
         last = self._last_seen_at
-        if (
-            not (position and last)
-            or position.frame != last.frame
-            or math.dist(position[:3], last[:3]) > SHORTEST_MOVE
-        ):
+        if not (position and last) or position.frame != last.frame or self._pinned_seconds > LONGEST_PIN:
+            return False
+        # Odometry that reports not even a turn while the view changes, or only zeros, is dead.
+        is_dead = position == last and (position.orientation is not None or not any(position.point))
+        if is_dead or math.dist(position.point, last.point) > SHORTEST_MOVE:
             return False
         scene, confidence = self.answer()
         return scene != UNKNOWN and confidence >= SURE
@@ -103,7 +128,8 @@ class RoomFilter:
         # The belief takes views to be independent, but a room that misleads once misleads again. So the
         # confidence is that of the typical recent view, raised for having several.
         ceiling = 1 - (1 - min(self._support[self._room], 0.99)) ** (min(self._distinct, 12) ** 0.45)
-        return self.states[self._room], float(min(self._belief[self._room], ceiling))
+        faded = 1 - self._blindness / 2
+        return self.states[self._room], float(faded * min(self._belief[self._room], ceiling))
 
     def ranking(self) -> list[tuple[str, float]]:
         """The answer, then the other states, which share the remaining probability."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from whichroom.sources.frames import Position
+from whichroom.geometry import Position
 
 
 @dataclass(frozen=True)

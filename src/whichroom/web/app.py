@@ -17,9 +17,10 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from whichroom.errors import PictureError, TooLargeError, UsageError
+from whichroom.geometry import Position
 from whichroom.recognizer import Recognizer
 from whichroom.recognizer import Request as Wanted
-from whichroom.sources.frames import Frame, Position
+from whichroom.sources.frames import Frame
 from whichroom.sources.photos import read_photo
 from whichroom.taxonomy.catalogue import environments
 from whichroom.taxonomy.choices import built_in_environment
@@ -115,12 +116,15 @@ def create_app(default: Recognizer, token: str | None = None) -> FastAPI:
     ) -> dict[str, Any]:
         """Give a camera's tracker its next frame. `time` is in seconds (default: now); `x`, `y` in metres."""
         wanted, when = Wanted(top, objects, fov).checked(), clock.monotonic() if time is None else time
+        if (x is None) != (y is None):
+            raise UsageError("a position needs both x and y")
         position = None if x is None or y is None else Position(x, y)
+        recognizer = chosen(environment)
         with admission.admitted():
-            camera, data = cameras.get(name, chosen(environment)), await read_upload(request)
+            data = await read_upload(request)
             frame = Frame(when, lambda: read_photo(data, max_pixels=MAX_PIXELS).image, position)
-            async with camera.turn:
-                return await in_pool(lambda: _tracked(camera.tracker, frame, wanted))
+            async with cameras.turn_of(name, recognizer) as tracker:
+                return await in_pool(lambda: _tracked(tracker, frame, wanted))
 
     @api.delete("/cameras/{name}", status_code=204)
     async def forget(name: CameraName) -> None:

@@ -1,0 +1,108 @@
+"""Tracks → steps whose positions can share one map."""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple, TypeAlias
+
+from whichroom.errors import UsageError
+from whichroom.geometry import Position, compose, invert
+from whichroom.taxonomy.catalogue import UNKNOWN
+from whichroom.tracking.track import Track
+
+Resets: TypeAlias = Literal["refuse", "join", "keep"]
+RESETS: tuple[Resets, ...] = ("refuse", "join", "keep")
+
+# One frame never counts for more seconds than this.
+LONGEST_STEP = 1.0
+# A tracker may correct its first answer within this many seconds, without having moved.
+SETTLED_SECONDS = 2.0
+# A reset is a leap of this many metres, which lands this near the start.
+SHORTEST_LEAP, NEAR_THE_START = 1.5, 0.75
+# It is this many times as quick as the quickest step so far.
+LEAP_SPEED = 2.5
+# Speeds are taken over at least this many seconds, so that jitter does not count.
+SPEED_SECONDS = 0.25
+
+
+class Step(NamedTuple):
+    track: Track
+    seconds: float
+    position: Position | None
+
+
+def steps_of(tracks: Iterable[Track], resets: Resets) -> Iterator[Step]:
+    if resets not in RESETS:
+        raise UsageError(f"resets is one of {', '.join(RESETS)}, not {resets!r}")
+    odometers: dict[str, _Odometer] = {}
+    previous_time = 0.0
+    standing_at: Position | None = None
+    standing_in: str | None = None
+    scene, scene_since = UNKNOWN, 0.0
+    for track in tracks:
+        seconds = min(max(track.time - previous_time, 0), LONGEST_STEP)
+        previous_time = track.time
+        position = _plain(track.position)
+        if track.scene != scene:
+            scene, scene_since = track.scene, track.time
+        if position != standing_at:
+            standing_at, standing_in = position, None
+        if standing_in is None and scene != UNKNOWN and track.time - scene_since >= SETTLED_SECONDS:
+            standing_in = scene
+        if standing_in not in (None, scene):
+            # The room has changed and the pose has not, to the last digit: the odometry is dead.
+            position = None
+        # A localiser's leaps on its map are corrections.
+        if position and resets != "keep" and not position.frame.endswith("map"):
+            odometer = odometers.setdefault(position.frame, _Odometer(position, track.time, resets))
+            position = odometer.read(position, track.time)
+        yield Step(track, float(seconds), position)
+
+
+def _plain(position: Position | None) -> Position | None:
+    """NumPy's numbers cannot be saved as JSON."""
+    if position is None or not position.is_real:
+        return None
+    return position._replace(x=float(position.x), y=float(position.y), z=float(position.z))
+
+
+class _Odometer:
+    """Notices when positions start again from the beginning."""
+
+    def __init__(self, start: Position, time: float, resets: Resets) -> None:
+        self._resets = resets
+        self._start = start
+        self._last, self._last_time = start, time
+        self._mark, self._mark_time = start, time
+        self._top_speed = 0.0
+        self._correction: Position | None = None
+
+    def read(self, position: Position, time: float) -> Position:
+        if self._is_reset(position, time):
+            if self._resets == "refuse":
+                raise UsageError(
+                    f"at {time:.1f} s the position leaps {math.dist(position.point, self._last.point):.1f} m "
+                    "back to its start, as when odometry is reset; --resets join carries on from where it "
+                    "was, and --resets keep takes the leap as true"
+                )
+            self._correction = compose(self._corrected(self._last), invert(position))
+            self._mark, self._mark_time = position, time
+        elif time - self._mark_time >= SPEED_SECONDS:
+            speed = math.dist(position.point, self._mark.point) / (time - self._mark_time)
+            self._top_speed = max(self._top_speed, speed)
+            self._mark, self._mark_time = position, time
+        self._last, self._last_time = position, time
+        return self._corrected(position)
+
+    def _is_reset(self, position: Position, time: float) -> bool:
+        leap = math.dist(position.point, self._last.point)
+        from_start = min(math.hypot(*position.point), math.dist(position.point, self._start.point))
+        if leap < SHORTEST_LEAP or from_start > NEAR_THE_START or not self._top_speed:
+            return False
+        seconds = time - self._last_time
+        # After a silence any speed is possible, but nobody comes back to exactly zero.
+        return leap > LEAP_SPEED * self._top_speed * seconds or (
+            seconds > 2 * LONGEST_STEP and not any(position.point)
+        )
+
+    def _corrected(self, position: Position) -> Position:
+        return compose(self._correction, position) if self._correction else position

@@ -1,0 +1,55 @@
+"""What a scene in the user's own words means, among the things that whichroom knows: its twin.
+
+"Küche" means the built-in kitchen, and "warehouse" a place in elsewhere.toml. A picture that fits the twin
+speaks for the user's scene, and not against it.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from whichroom.arrays import Floats, unit
+from whichroom.recognition.scene_space import SceneSpace
+from whichroom.taxonomy import catalogue
+from whichroom.taxonomy.catalogue import Scene
+
+# The cosine of two wordings that may mean the same. Translations have 0.35 to 0.9; "tool crib" has no twin.
+SAME_MEANING = 0.33
+# What is this close to a candidate is never a reason for `unknown`: "a factory" beside "warehouse".
+TOO_CLOSE_TO_TELL = 0.5
+
+
+class Twins(NamedTuple):
+    columns: list[int]
+    """The candidates that have a twin."""
+    rows: list[int]
+    """Each one's twin, counting through the built-in scenes and then elsewhere.toml."""
+    families: set[str]
+    """Of the twins that are built-in scenes."""
+    meant_elsewhere: list[int]
+    """The entries of elsewhere.toml that some candidate means, or nearly."""
+
+
+def find_twins(scenes: Sequence[Scene], weights: Floats, space: SceneSpace) -> Twins:
+    """`weights` are the scenes' discriminants."""
+    own = [column for column, scene in enumerate(scenes) if scene.id not in catalogue.scenes()]
+    twins = Twins([], [], set(), [])
+    if not own:
+        return twins
+    built_in = list(catalogue.scenes().values())
+    known = unit(space.discriminant(np.concatenate([space.name_directions, space.elsewhere_directions])))
+    for column, cosines in zip(own, unit(weights[own]) @ known.T, strict=True):
+        outside = cosines[len(built_in) :]
+        if scenes[column].kind_of:
+            # Its kind is known. A taught room's blank walls must not make every blank wall that room.
+            outside = outside[: catalogue.outside_places()]
+        elif cosines[row := int(cosines.argmax())] >= SAME_MEANING:
+            twins.columns.append(column)
+            twins.rows.append(row)
+            if row < len(built_in):
+                twins.families.add(built_in[row].family)
+                continue
+            twins.meant_elsewhere.append(row - len(built_in))
+        twins.meant_elsewhere.extend(np.flatnonzero(outside >= TOO_CLOSE_TO_TELL).tolist())
+    return twins

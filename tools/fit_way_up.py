@@ -1,0 +1,63 @@
+"""Fit the classifier that tells from a picture's tokens which way up it is."""
+
+import numpy as np
+from scipy.optimize import minimize
+
+from tools.data import DATA, PHOTO_SETS, photos, save_arrays
+from whichroom.arrays import logsumexp, softmax
+from whichroom.encoder.cache import cached
+from whichroom.encoder.image import glance_pixels, recipe_id, shared_encoder, to_pixels
+from whichroom.parallel import ordered_map, usable_cores
+from whichroom.recognition.way_up import WEIGHTS, layout, turned
+from whichroom.sources.photos import read_photo
+from whichroom.sources.video import video_frames
+
+PHOTOS_A_SET, FRAMES_A_WALK = 130, 10
+RIDGE = 0.03
+
+
+def pictures():
+    for name in PHOTO_SETS:
+        paths = photos(f"{name}/train")
+        yield from (read_photo(path).image for path in paths[:: len(paths) // PHOTOS_A_SET])
+    for walk in sorted(DATA.glob("houses/train/*/*.mp4")):
+        frames = list(video_frames(str(walk)))
+        yield from (frame.read() for frame in frames[:: len(frames) // FRAMES_A_WALK])
+
+
+def encodings():
+    """(pictures, 4, features): each picture's layout when it needs 0 to 3 clockwise quarter turns."""
+
+    def encode(numbered):
+        number, image = numbered
+        # One classifier serves both passes.
+        prepare = glance_pixels if number % 2 else to_pixels
+        pictures = [prepare(turned(image, -turns)) for turns in range(4)]
+        return [layout(shared_encoder().encode(pixels, threads=1).tokens) for pixels in pictures]
+
+    def write(target):
+        with target.open("wb") as file:
+            np.save(file, list(ordered_map(encode, enumerate(pictures()), usable_cores())))
+
+    return np.load(cached(f"fitting/{recipe_id()}/turned-layouts.npy", write))
+
+
+def fit(layouts, ridge=RIDGE):
+    """Softmax regression on standardised features. The weights take raw ones, with the bias last."""
+    raw = layouts.reshape(-1, layouts.shape[-1])
+    centre, spread = raw.mean(axis=0), raw.std(axis=0)
+    inputs = (raw - centre) / spread
+    wanted = np.tile(np.eye(4, dtype=np.float32), (len(layouts), 1))
+
+    def loss_and_gradient(flat):
+        logits = inputs @ flat.reshape(4, -1).T.astype(np.float32)
+        loss = (logsumexp(logits) - (logits * wanted).sum(axis=1)).mean() + ridge / 2 * flat @ flat
+        return loss, ((softmax(logits) - wanted).T @ inputs / len(inputs)).ravel() + ridge * flat
+
+    found = minimize(loss_and_gradient, np.zeros(4 * inputs.shape[1]), jac=True, method="L-BFGS-B")
+    weights = found.x.reshape(4, -1) / spread
+    return np.column_stack([weights, -weights @ centre])
+
+
+if __name__ == "__main__":
+    save_arrays(WEIGHTS, {"weights": fit(encodings())})
