@@ -2,44 +2,45 @@
 
 import numpy as np
 
-from benchmarks.common import evaluated, percent, results, table
-from tools.data import PHOTO_SETS, encoded, scene_list
+from benchmarks.common import evaluated, percent, remembering, table
+from tools.data import PHOTO_SETS, encoded, photos, scene_list
 from tools.fit_scenes import fit_space, training_photos
 from whichroom import Recognizer
-from whichroom.recognition.pipeline import Pipeline
+from whichroom.recognition.candidates import Candidates
 from whichroom.recognition.scene_space import embed_scenes
+from whichroom.recognition.scores import TextScorer
 
-TARGETS = {"rooms5": 92, "home": 92, "school": 83, "mall": 75}
 SHOPS = ("bakery", "bookstore", "candy_store", "clothing_store", "supermarket")
-
-
-def pipeline(*environment, **choices):
-    return Recognizer(*environment, **choices).pipeline_at(None)
 
 
 def photo_sets():
     for name in PHOTO_SETS:
-        listed = evaluated(pipeline(scenes=scene_list(name)), f"{name}/test")
-        whole = evaluated(pipeline("home" if name == "rooms5" else name), f"{name}/test")
-        inferred = evaluated(pipeline(), f"{name}/test")
-        interval = "–".join(map(percent, listed.top1_interval))
-        yield [
-            f"{name} ({listed.photos})",
-            TARGETS[name],
-            f"**{percent(listed.top1)}** ({interval})",
-            *map(percent, (listed.top2, listed.top5, listed.answered_right)),
-            f"{listed.calibration_error:.3f}",
-            f"{percent(whole.top1)} / {whole.calibration_error:.3f}",
-            f"{percent(inferred.top1)} / {inferred.calibration_error:.3f}",
-        ]
+        environment = "home" if name == "rooms5" else name
+        choices = {
+            f"`-e {environment}`": {"environment": environment},
+            "none": {},
+            "the paper's `--scenes`": {"scenes": scene_list(name)},
+        }
+        for label, options in choices.items():
+            run = evaluated(f"{name}/test", **options)
+            yield [
+                f"{name} ({run.photos} photos of {len(run.recall)} scenes)",
+                label,
+                len(Recognizer(**options).scenes),
+                f"**{percent(run.answered_right)}**",
+                percent(run.refused),
+                f"{percent(run.top1)} ({'–'.join(map(percent, run.top1_interval))})",
+                percent(run.top2),
+                percent(run.top5),
+                f"{run.calibration_error:.3f}",
+            ]
 
 
 def refusals():
-    home = pipeline("home")
-    shops = [pair for pair in results(home, "mall/test") if pair[0] in SHOPS]
-    groups = [("not-a-room", "≥ 90", results(home, "not-a-room")), ("the five shops in mall/test", "", shops)]
-    for name, target, pairs in [*groups, ("home/test", "≤ 3", results(home, "home/test"))]:
-        yield name, target, percent(np.mean([result.scene == "unknown" for _, result in pairs]))
+    shops = [path for path in photos("mall/test") if path.parent.name in SHOPS]
+    for name, paths in (("not-a-room", photos("not-a-room")), ("the five shops in mall/test", shops)):
+        results = remembering("home").classify_many(paths)
+        yield name, percent(np.mean([result.scene == "unknown" for result in results]))
 
 
 def fairness():
@@ -48,25 +49,23 @@ def fairness():
     folds = [np.unique(labels)[start::3] for start in range(3)]
     spaces = [fit_space(vectors[~np.isin(labels, fold)], labels[~np.isin(labels, fold)]) for fold in folds]
     for name in PHOTO_SETS:
-        candidates = pipeline(scenes=scene_list(name)).candidates
+        candidates = Candidates.listed(Recognizer(scenes=scene_list(name)).setup.scenes)
         paths, encodings = encoded(f"{name}/test")
-        guesses = (np.array(encodings) @ embed_scenes(candidates.scenes)[:, 0].T).argmax(axis=1)
-        plain = [
-            candidates.ids[guess] == path.parent.name for guess, path in zip(guesses, paths, strict=True)
-        ]
+        truth = np.array([path.parent.name for path in paths])
+        ids = np.array(candidates.ids)
+        plain = ids[(encodings @ embed_scenes(candidates.scenes)[:, 0].T).argmax(axis=1)] == truth
         left_out, included = [], []
         for fold, space in zip(folds, spaces, strict=True):
-            for scene, recall in evaluated(
-                Pipeline(candidates, space=space), f"{name}/test", "accurate"
-            ).recall.items():
-                (left_out if scene in fold else included).append(recall)
+            right = ids[TextScorer(candidates, space)(encodings).candidates.argmax(axis=1)] == truth
+            for scene in np.unique(truth):
+                (left_out if scene in fold else included).append(right[truth == scene].mean())
         yield name, *(percent(np.mean(each)) for each in (plain, left_out, included))
 
 
 def report():
-    header = ["set (photos)", "target", "top-1 (95% interval)", "top-2", "top-5", "answered right", "ECE"]
-    yield table([*header, "whole environment: top-1 / ECE", "none given: top-1 / ECE"], photo_sets())
-    yield table(["refused with `-e home`", "target", "%"], refusals())
+    header = ["set", "options", "candidates", "answered right", "`unknown`", "top-1 (95% interval)"]
+    yield table([*header, "top-2", "top-5", "ECE"], photo_sets())
+    yield table(["`unknown` with `-e home`", "%"], refusals())
     yield table(
         ["top-1", "five plain templates", "scene left out of the fit", "scene in the fit"], fairness()
     )

@@ -1,16 +1,19 @@
 """Tables, timing and the machine."""
 
+import hashlib
 import re
 import subprocess
 import sys
 import time
+from functools import cache, partial
 from pathlib import Path
 
-from tools.data import encoded
-from whichroom.learning.evaluate import summarise
+from tools.data import DATA, float_encoder
+from whichroom import Recognizer, evaluate
+from whichroom.encoder.image import shared_encoder
 from whichroom.parallel import usable_cores
-from whichroom.recognition.pipeline import Observation
-from whichroom.recognition.presets import DEFAULT_PRESET, PRESETS
+from whichroom.recognition.setup import Setup
+from whichroom.recognition.viewer import Viewer
 
 WHICHROOM = [sys.executable, "-m", "whichroom"]
 # Started from a small process, because a child's peak memory begins at its parent's size.
@@ -50,13 +53,39 @@ def machine():
     return f"{name} (family {family}), {usable_cores()} cores, {'with' if 'vnni' in info else 'without'} VNNI"
 
 
-def results(pipeline, folder, preset=DEFAULT_PRESET):
-    """Each photo's scene and its result, from cached encodings. The preset `float` is the float model."""
-    paths, vectors = encoded(folder, "float" if preset == "float" else "full")
-    for path, vector, glance in zip(paths, vectors, encoded(folder, "glance")[1], strict=True):
-        settled = preset in PRESETS and PRESETS[preset].accepts(pipeline.score(Observation(glance)))
-        yield path.parent.name, pipeline.recognise(Observation(glance if settled else vector))
+class RememberingViewer(Viewer):
+    """Encodes each picture once, however many lists of candidates it is ranked among."""
+
+    def __init__(self, encoder):
+        super().__init__(encoder, Setup())
+        self._views = {}
+
+    def glance(self, image, threads=None):
+        return self._remembered(image, "glance", partial(super().glance, image, threads))
+
+    def look(self, image, *, threads=None, expected=None):
+        return self._remembered(
+            image, expected, partial(super().look, image, threads=threads, expected=expected)
+        )
+
+    def _remembered(self, image, how, see):
+        key = hashlib.sha256(image.tobytes()).digest(), image.size, how
+        if key not in self._views:
+            self._views[key] = see()._replace(tokens=None, image=None)
+        return self._views[key]
 
 
-def evaluated(pipeline, folder, preset=DEFAULT_PRESET):
-    return summarise(results(pipeline, folder, preset))
+@cache
+def _viewer(exact):
+    return RememberingViewer(float_encoder() if exact else shared_encoder())
+
+
+def remembering(environment=None, preset=None, **options):
+    """A real recognizer that shares its encodings. The preset `float` is the float model's full pass."""
+    recognizer = Recognizer(environment, preset="accurate" if preset == "float" else preset, **options)
+    recognizer.viewer = _viewer(preset == "float")
+    return recognizer
+
+
+def evaluated(folder, environment=None, preset=None, **options):
+    return evaluate(remembering(environment, preset, **options), DATA / folder)

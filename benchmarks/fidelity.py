@@ -9,11 +9,11 @@ from whichroom.recognition.presets import PRESETS
 
 def rows():
     for name in PHOTO_SETS:
-        pipeline = Recognizer(scenes=scene_list(name)).pipeline_at(None)
-        yield (
-            name,
-            *(percent(evaluated(pipeline, f"{name}/test", preset).top1) for preset in ("float", *PRESETS)),
-        )
+        runs = [
+            evaluated(f"{name}/test", preset=preset, scenes=scene_list(name))
+            for preset in ("float", *PRESETS)
+        ]
+        yield name, *(percent(run.top1) for run in runs)
     for name, (environment, scene) in WALKS.items():
         exact, ours = Recognizer(environment), Recognizer(environment)
         exact.viewer.encoder = float_encoder()

@@ -67,8 +67,7 @@ def int8_peak():
 def draw(best):
     def accuracy(preset):
         return 100 * mean(
-            evaluated(Recognizer(scenes=scene_list(name)).pipeline_at(None), f"{name}/test", preset).top1
-            for name in SETS
+            evaluated(f"{name}/test", preset=preset, scenes=scene_list(name)).top1 for name in SETS
         )
 
     with saved_figure(ROOT / "docs/speed.png", 7.5, 3.8) as figure:

@@ -15,7 +15,10 @@ from whichroom.learning.fitting import fit_model
 from whichroom.learning.samples import Samples, encode_files
 from whichroom.recognition.candidates import Candidates
 from whichroom.recognition.model import HEADS
+from whichroom.recognition.objects import SceneParser
 from whichroom.recognition.pipeline import Observation, Pipeline
+from whichroom.recognition.setup import Setup
+from whichroom.recognition.word_tables import Reranker
 from whichroom.recognizer import Recognizer
 
 TARGETS = {"rooms5": 93.5, "school": 87, "mall": 82}
@@ -27,7 +30,8 @@ def load(folder):
 
 
 def scored(scenes, model, test, candidates=None):
-    pipeline = Pipeline(candidates or Candidates.listed(scenes), model)
+    reranker = Reranker(SceneParser(), Setup(model=model).table)
+    pipeline = Pipeline(candidates or Candidates.listed(scenes), model, reranker)
     results = (
         pipeline.recognise(Observation(*seen)) for seen in zip(test.vectors, test.objects, strict=True)
     )

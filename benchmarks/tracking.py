@@ -14,12 +14,11 @@ from benchmarks.common import percent, table, whole_process
 from tools.data import DATA, WALKS, pan, photos, walk_pictures
 from whichroom import Recognizer, Tracker, teach
 from whichroom.learning.metrics import calibration_error
-from whichroom.sources.frames import Frame
+from whichroom.sources.frames import Frame, Source
 from whichroom.sources.live import newest_frames
-from whichroom.sources.opening import Source, open_source
+from whichroom.sources.opening import open_source
 from whichroom.sources.video import video_frames
 
-TARGETS = {"kitchen.mp4": 90, "corridor": 97, "nao-canteen": 75}
 KITCHEN = DATA / "walks/kitchen.mp4"
 
 
@@ -28,7 +27,8 @@ def tracked(recognizer, frames):
 
 
 def frames_of(name):
-    return list(open_source(DATA / "walks" / name, fps=1).frames)
+    path = DATA / "walks" / name
+    return list(open_source(path, fps=1 if path.is_dir() else None).frames)
 
 
 def walks():
@@ -46,10 +46,9 @@ def walks():
             teach(folder, model := Path(folder, "model"))
             fresh = [tracked(Recognizer(environment, model=each), frames[half:]) for each in (None, model)]
         gain = " → ".join(percent(np.mean([track.scene == scene for track in each])) for each in fresh)
-        shares = f"**{percent(right.mean())}**", percent(right[:half].mean()), percent(right[half:].mean())
+        shares = percent(right.mean()), percent(right[:half].mean()), percent(right[half:].mean())
         yield (
             f"{name} `-e {environment}`",
-            TARGETS[name],
             *shares,
             f"{changes / tracks[-1].time * 60:.1f}",
             f"{error:.2f}",
@@ -150,6 +149,6 @@ def cost():
 
 
 def report():
-    header = ["walk", "target", "frames right", "first half", "second half", "changes a minute (≤ 2)", "ECE"]
+    header = ["walk, tuned on", "frames right", "first half", "second half", "changes a minute (≤ 2)", "ECE"]
     yield table([*header, "second half from a fresh start: untaught → taught on the first"], walks())
     yield table(["", "target", "measured"], [*tour(), *cost()])

@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 
 import pytest
@@ -14,6 +15,8 @@ from whichroom.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+# A shell's background job ignores Ctrl-C, and so would every process that the tests start.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # These need an extra, a browser or a reference library, or make their own install.
 NOT_IN_A_BARE_INSTALL = (

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image, ImageEnhance
 
 from whichroom.encoder.cache import cached
-from whichroom.encoder.image import ImageEncoder, glance_pixels, recipe_id, shared_encoder, to_pixels
+from whichroom.encoder.image import ImageEncoder, recipe_id, shared_encoder, to_pixels
 from whichroom.encoder.layers import Layers
 from whichroom.encoder.towers import vision_graph
 from whichroom.encoder.weights import Weights
@@ -37,22 +37,18 @@ def scene_list(photo_set):
     return (DATA / photo_set / "scenes.txt").read_text().split()
 
 
-def encoded(folder, how="full"):
-    """The folder's photos and their vectors: by the `full` pass, the `glance`, or the `float` model."""
+def encoded(folder):
+    """The folder's photos and their vectors: by the full pass."""
     paths = photos(folder)
-    encoder = float_encoder() if how == "float" else shared_encoder()
-    prepare = glance_pixels if how == "glance" else to_pixels
 
     def encode(path):
-        return encoder.encode(prepare(read_photo(path).image), threads=1).vector
+        return shared_encoder().encode(to_pixels(read_photo(path).image), threads=1).vector
 
     def write(target):
         with target.open("wb") as file:
             np.save(file, np.stack(list(ordered_map(encode, paths, usable_cores()))))
 
-    return paths, np.load(
-        cached(f"fitting/{recipe_id()}/{folder}{'' if how == 'full' else f'-{how}'}.npy", write)
-    )
+    return paths, np.load(cached(f"fitting/{recipe_id()}/{folder}.npy", write))
 
 
 @cache

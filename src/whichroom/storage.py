@@ -1,5 +1,6 @@
 """Write a user's file whole or not at all, and never over something that the job reads."""
 
+import logging
 import os
 import secrets
 import shutil
@@ -15,6 +16,8 @@ from whichroom.errors import UsageError, WhichroomError
 File: TypeAlias = str | os.PathLike[str]
 
 FIGURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".svg", ".pdf")
+
+log = logging.getLogger(__name__)
 
 
 def check_outputs(outputs: Iterable[File], inputs: Iterable[File | int] = ()) -> None:
@@ -51,17 +54,20 @@ def check_rooms_kept(output: File, lost: Iterable[str]) -> None:
 
 
 @contextmanager
-def replacing(path: File) -> Iterator[Path]:
-    """A temporary path, with the same suffix, whose content goes to `path` if the block succeeds."""
+def replacing(path: File, *, precious: bool = False) -> Iterator[Path]:
+    """A temporary path, with the same suffix, whose content goes to `path` if the block succeeds.
+
+    If it fails, what was written is removed, unless it is `precious`.
+    """
     try:
-        with _feeding(path) if _is_stream(path) else _renaming(path) as partial:
+        with _feeding(path) if _is_stream(path) else _renaming(path, precious) as partial:
             yield partial
     except OSError as error:
         raise WhichroomError(f"cannot write {path}: {error.strerror or error}") from error
 
 
 @contextmanager
-def _renaming(path: File) -> Iterator[Path]:
+def _renaming(path: File, precious: bool) -> Iterator[Path]:
     target = Path(os.path.realpath(path))
     # Visible, so that what a power cut leaves behind is found.
     partial = target.with_name(f"whichroom-partial-{secrets.token_hex(4)}{Path(path).suffix[:16]}")
@@ -74,7 +80,10 @@ def _renaming(path: File) -> Iterator[Path]:
             _copy_access(target, partial)
         partial.replace(target)
     finally:
-        partial.unlink(missing_ok=True)
+        if precious and partial.exists() and partial.stat().st_size:
+            log.warning("What was written of %s is kept as %s", path, partial)
+        else:
+            partial.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -42,6 +42,8 @@ def test_file_names_stay_text(run, kitchen, tmp_path, monkeypatch):
         (["-e", "hom"], "home"),
         (["--scenes", "kichen"], "kitchen"),
         (["--gps", "1,2"], "sites"),
+        (["--words", "mine.txt"], "not as a file"),
+        (["--rotate", "45"], "270"),
         (["--json", "--csv"], "one of"),
         (["--top", "0"], "range"),
         ([], "no photos"),

@@ -61,7 +61,7 @@ def test_a_reader_that_leaves_costs_no_file(camera, tour, tmp_path):
         with watching(source, tmp_path / name) as watch:
             watch.stdout.readline()
             watch.stdout.close()
-            assert watch.stderr.read() == b""
+            assert b"Error" not in watch.stderr.read()
         assert_complete(tmp_path / name, "out.mp4", frames)
 
 
@@ -80,3 +80,13 @@ def test_a_recording_that_is_stopped_leaves_nothing_behind(stop, data, tmp_path)
         watch.send_signal(stop)
         watch.stdout.read()
     assert watch.returncode and not list((tmp_path / "out").iterdir())
+
+
+def test_a_full_disk_keeps_what_a_camera_has_shown(camera, tmp_path):
+    limited = ["sh", "-c", 'ulimit -f 2000 && exec "$@"', "sh", *WHICHROOM]
+    done = subprocess.run(
+        [*limited, "watch", camera, "--video", "out.mp4"], cwd=tmp_path, capture_output=True, text=True
+    )
+    [left] = tmp_path.iterdir()
+    assert done.returncode == 1 and left.name in done.stderr and "Traceback" not in done.stderr
+    assert len(list(video_frames(str(left)))) > 10

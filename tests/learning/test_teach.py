@@ -18,6 +18,7 @@ from whichroom.learning.fitting import fit_model
 from whichroom.learning.samples import Samples, encode_files
 from whichroom.learning.splits import groups_of, held_out_folds
 from whichroom.recognition.scene_space import scene_space
+from whichroom.recognition.word_vectors import hinge
 from whichroom.sources import container, model_file
 from whichroom.taxonomy.choices import choose_scenes
 from whichroom.taxonomy.vocabulary import vocabulary
@@ -162,19 +163,23 @@ def test_a_models_own_table_reranks_once_unless_turned_off(folder, kitchen, tmp_
 
 @pytest.mark.parametrize("telling", [True, False])
 def test_a_table_is_trained_and_kept_only_if_objects_help(telling):
-    """The pictures' vectors say nothing. An object that no list ties to the scene may say all."""
+    """The pictures' vectors say nothing of their scenes. The objects in them may say everything."""
     draw, labels = np.random.default_rng(0), np.arange(400) % 2
+    words = [vocabulary().words.index(word) for word in ("towel", "lamp")]
     objects = np.zeros((len(labels), len(vocabulary().words)), bool)
-    if telling:
-        objects[
-            np.arange(len(labels)),
-            np.take([vocabulary().words.index(word) for word in ("lamp", "towel")], labels),
-        ] = True
+    objects[np.arange(len(labels)), np.take(words, labels)] = telling
     vectors = unit(scene_space().mean_image + draw.normal(0, 0.01, (len(labels), 768))).astype(np.float32)
-    samples = Samples(labels, np.arange(len(labels)), vectors, objects, labels, labels)
-    fit = fit_model(choose_scenes("kitchen,garage"), samples)
-    accuracy = np.mean(fit.after.argmax(axis=1) == labels[fit.held_out])
-    assert (fit.model.word_vectors is not None, accuracy > 0.65) == (telling, telling)
+    fit = fit_model(
+        choose_scenes("kitchen,garage"), Samples(labels, np.arange(400), vectors, objects, labels, labels)
+    )
+    assert (fit.model.word_vectors is not None) == telling
+    if telling:
+        untrained = Recognizer(model=replace(fit.model, word_vectors=None)).pipeline_at(None).word_vectors
+        top = np.tile([0, 1], (len(labels), 1))
+        before, after = (
+            hinge(table, objects, top, labels)[0] for table in (untrained, fit.model.word_vectors)
+        )
+        assert after < before
 
 
 def test_the_figure_before_teaching_owes_nothing_to_the_photos(folder, labelled, tmp_path):

@@ -1,10 +1,12 @@
 """Plays a robot to a real node: robot.py raw|compressed RELIABILITY KITCHEN BEDROOM SITES"""
 
 import json
+import os
 import signal
 import subprocess
 import sys
 import time
+from importlib.resources import files
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
@@ -26,10 +28,17 @@ command = launch_command(
     image="front", namespace="tb1", environment="office", sites=sites, use_sim_time="true"
 )
 process = subprocess.Popen([sys.executable, "-m", *command, "-p", "field_of_view:=70.0"])
+if (transport, reliability) == ("raw", "BEST_EFFORT"):
+    # For this publisher alone, as the docs advise. Releases differ in the variable's name.
+    profile = str(files("whichroom.ros") / "large-frames.xml")
+    os.environ.update(FASTDDS_DEFAULT_PROFILES_FILE=profile, FASTRTPS_DEFAULT_PROFILES_FILE=profile)
 rclpy.init()
 node = rclpy.create_node("robot", namespace="tb1")
 kind, topic = (Image, "front") if transport == "raw" else (CompressedImage, "front/compressed")
 camera = node.create_publisher(kind, topic, QoSProfile(depth=5, reliability=ReliabilityPolicy[reliability]))
+if transport == "compressed":
+    # The node should prefer the compressed topic to this one.
+    lossy = node.create_publisher(Image, "front", qos_profile_sensor_data)
 receiver = node.create_publisher(NavSatFix, "fix", qos_profile_sensor_data)
 heard = {}
 node.create_subscription(
@@ -102,8 +111,8 @@ try:
         lambda: "room" in heard and "status" in heard and heard["status"].message == "tracking",
     )
     outcome = {**heard, "status": heard["status"].message, "environment": environment()}
-    message, patience = message_of(bedroom), 10 if reliability == "RELIABLE" else 0.3
-    outcome["share answered"] = sum(send(message, patience) for _ in range(COUNTED_FRAMES)) / COUNTED_FRAMES
+    message = message_of(bedroom)
+    outcome["share answered"] = sum(send(message, patience=5) for _ in range(COUNTED_FRAMES)) / COUNTED_FRAMES
     outcome["parameters"] = described(["environment", "rotate"])
     outcome["subscribed as"] = node.get_subscriptions_info_by_topic(camera.topic_name)[
         0

@@ -45,10 +45,8 @@ def test_on_a_real_graph(transport, reliability, require, without_network, kitch
         heard["state"]["frame_id"] == heard["doors"]["frame_id"] == "eye"
         and heard["state"]["stamp"]["sec"] > 0
     )
-    print("share answered:", heard["share answered"])
     assert heard["subscribed as"] == reliability and heard["parameters"] == ["environment", "rotate"]
-    # A best-effort publisher may drop any frame before it is sent.
-    assert heard["share answered"] == 1 or reliability == "BEST_EFFORT"
+    assert heard["share answered"] >= (1 if reliability == "RELIABLE" else 0.8)
 
 
 def test_the_launch_file_makes_a_valid_command(run):

@@ -358,7 +358,7 @@ def test_a_live_localiser_does_not_revive_dead_odometry(tmp_path):
         if time < 2:
             bag.link("/tf", time, "odom", "base_link", time)
 
-    assert places(robot(tmp_path, dying))[6:] == [None] * 5
+    assert places(robot(tmp_path, dying))[8:] == [None] * 3
 
 
 def test_a_real_robots_bag(data):

@@ -13,7 +13,7 @@ from tests.recordings import http_camera
 from whichroom import SourceError, Tracker
 from whichroom.sources.frames import Frame
 from whichroom.sources.live import newest_frames
-from whichroom.sources.nao import _address_and_login
+from whichroom.sources.nao import _address_and_login, _Login
 from whichroom.sources.opening import open_source
 
 
@@ -91,6 +91,13 @@ def test_a_nao_is_read_and_always_unsubscribed(require, bare, tour):
         watch.send_signal(signal.SIGTERM)
         assert watch.wait(30) == 0
     assert calls == [(0, 1, 11), "whichroom_0"]
+    # A qi service written in Python can neither speak TLS nor demand a login, but qi does ask ours for it.
+    login, client = _Login("ann", "secret"), qi.Session()
+    login.initialAuthData = lambda: calls.append("login") or _Login.initialAuthData(login)
+    client.setClientAuthenticatorFactory(login)
+    client.connect(url.replace("nao", "tcp"))
+    assert calls[-1] == "login"
+    client.close()
     session.close()
     with pytest.raises(SourceError, match="cannot read the robot"):
         next(open_source(url).frames)

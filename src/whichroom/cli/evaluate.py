@@ -39,11 +39,12 @@ def command(recognizer: Recognizer, folder: str, confusion: str | None, details:
 def _report(evaluation: Evaluation, candidates: int) -> None:
     low, high = evaluation.top1_interval
     say(f"{evaluation.photos} photos, ranked among {candidates} scenes")
+    say(f"answered right     {evaluation.answered_right:.1%}")
+    say(f"unknown            {evaluation.refused:.1%}")
+    say("The ranking, whether or not the answer was unknown:")
     say(f"top-1              {evaluation.top1:.1%}  (95% interval {low:.1%} to {high:.1%})")
     say(f"top-2              {evaluation.top2:.1%}")
     say(f"top-5              {evaluation.top5:.1%}")
-    say(f"unknown            {evaluation.refused:.1%}")
-    say(f"answered right     {evaluation.answered_right:.1%}")
     say(f"calibration error  {evaluation.calibration_error:.3f}")
     say()
     say(f"{'scene':<20} {'photos':>6} {'recall':>7}  taken for")

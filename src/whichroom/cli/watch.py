@@ -9,7 +9,6 @@ from whichroom.cli.files import FIGURE, Output
 from whichroom.cli.options import json_option, with_recognizer, with_source
 from whichroom.cli.output import OutputError, progress_bar, say, say_json
 from whichroom.cli.stopping import stopping_on_signals
-from whichroom.errors import WhichroomError
 from whichroom.recognizer import Recognizer
 from whichroom.sources.frames import Frame, Source
 from whichroom.tracker import Tracker
@@ -41,7 +40,6 @@ def command(
     report = _Report(segments, as_json, outlives_reader=bool(video or timeline) and not source.live)
     stays = Stays()
     kept: list[Segment] = []
-    problems: list[WhichroomError] = []
 
     def end(stay: Segment) -> None:
         if timeline:
@@ -59,28 +57,22 @@ def command(
             copy = stack.enter_context(AnnotatedVideo(video, live=source.live))
         pairs = stack.enter_context(closing(Tracker(recognizer).follow(source, pictures=bool(video))))
         shown: Iterable[tuple[Frame, Track]] = pairs if source.live else progress_bar(pairs)
-        try:
-            for frame, track in shown:
-                if copy:
-                    copy.write(frame, track)
-                if ended := stays.add(track):
-                    end(ended)
-                report.frame(track)
-                if report.is_over:
-                    break
-        except WhichroomError as error:
-            if not source.live:
-                raise
-            # What a camera has shown cannot be had again, so the files are finished first.
-            problems.append(error)
+        for frame, track in shown:
+            if copy:
+                copy.write(frame, track)
+            if ended := stays.add(track):
+                end(ended)
+            report.frame(track)
+            if report.is_over:
+                break
     if stays.current:
         end(stays.current)
     if timeline and kept:
         from whichroom.plots.walks import draw_timeline
 
         draw_timeline(kept, timeline)
-    if problem := problems[0] if problems else report.problem:
-        raise problem
+    if report.problem:
+        raise report.problem
 
 
 class _Report:

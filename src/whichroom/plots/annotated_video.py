@@ -1,7 +1,8 @@
 """A copy of the video with the room written on it."""
 
 import itertools
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -45,19 +46,27 @@ class AnnotatedVideo(ExitStack):
         self._encode(picture)
 
     def _begin(self, width: int, height: int) -> None:
-        partial = self.enter_context(replacing(self._path))
+        partial = self.enter_context(replacing(self._path, precious=self._live))
         options = IN_PIECES if self._live and partial.suffix.lower() != ".mkv" else {}
-        container = self.enter_context(av.open(f"file:{partial}", "w", options=options))
+        container = av.open(f"file:{partial}", "w", options=options)
         self._stream = container.add_stream("libx264", rate=30, options={"preset": "ultrafast", "crf": "25"})
         self._stream.codec_context.time_base = TICK
         self._stream.width = max(width // 2 * 2, 2)
         self._stream.height = max(height // 2 * 2, 2)
-        self.callback(self._encode, None)
+        self.callback(self._end)
 
-    def _encode(self, picture: av.VideoFrame | None) -> None:
-        """None flushes the encoder."""
-        try:
+    def _encode(self, picture: av.VideoFrame) -> None:
+        with self._naming_errors():
             self._stream.container.mux(self._stream.encode(picture))
+
+    def _end(self) -> None:
+        with self._naming_errors(), self._stream.container as container:
+            container.mux(self._stream.encode(None))
+
+    @contextmanager
+    def _naming_errors(self) -> Iterator[None]:
+        try:
+            yield
         except av.FFmpegError as error:
             raise WhichroomError(f"cannot write {self._path}: {error.strerror}") from error
 

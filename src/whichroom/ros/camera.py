@@ -20,8 +20,14 @@ class CameraSubscription:
         self._terms: tuple[str, str, Any] | None = None
 
     @property
-    def topic(self) -> str:
-        return str(self._terms[0] if self._terms else self._base)
+    def silence(self) -> str:
+        """What to report when no picture arrives."""
+        if not self._terms:
+            return f"no images on {self._base}"
+        topic, _, reliability = self._terms
+        if topic == self._base and reliability == ReliabilityPolicy.BEST_EFFORT:
+            return f"no images on {topic}; large raw frames need a reliable publisher, or large-frames.xml"
+        return f"no images on {topic}"
 
     def refresh(self) -> None:
         terms = self._offered()
@@ -35,13 +41,18 @@ class CameraSubscription:
         self._subscription = self._node.create_subscription(IMAGE_TYPES[kind], topic, self._hear, quality)
 
     def _offered(self) -> tuple[str, str, Any] | None:
-        for topic in (self._base, f"{self._base}/compressed"):
-            everyone = self._node.get_publishers_info_by_topic(topic)
-            publishers = [each for each in everyone if each.topic_type in IMAGE_TYPES]
-            if not publishers:
-                continue
-            # Best effort loses a large frame with any one of its packets, but it alone hears every publisher.
-            if all(each.qos_profile.reliability == ReliabilityPolicy.RELIABLE for each in publishers):
-                return topic, publishers[0].topic_type, ReliabilityPolicy.RELIABLE
-            return topic, publishers[0].topic_type, ReliabilityPolicy.BEST_EFFORT
-        return None
+        raw = self._terms_of(self._base)
+        # Best effort loses a frame with any one of its packets, and a raw frame has many.
+        if raw and raw[2] == ReliabilityPolicy.RELIABLE:
+            return raw
+        return self._terms_of(f"{self._base}/compressed") or raw
+
+    def _terms_of(self, topic: str) -> tuple[str, str, Any] | None:
+        everyone = self._node.get_publishers_info_by_topic(topic)
+        publishers = [each for each in everyone if each.topic_type in IMAGE_TYPES]
+        if not publishers:
+            return None
+        # A reliable subscription does not hear a best-effort publisher at all.
+        is_reliable = all(each.qos_profile.reliability == ReliabilityPolicy.RELIABLE for each in publishers)
+        reliability = ReliabilityPolicy.RELIABLE if is_reliable else ReliabilityPolicy.BEST_EFFORT
+        return topic, publishers[0].topic_type, reliability

@@ -11,7 +11,7 @@ import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from nav_msgs.msg import Odometry
 from rcl_interfaces.msg import ParameterDescriptor
-from rclpy.clock import Clock, ClockType
+from rclpy.clock import Clock, ClockType  # type: ignore[attr-defined,unused-ignore]
 from rclpy.exceptions import InvalidNamespaceException
 from rclpy.executors import ExternalShutdownException
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
@@ -99,7 +99,7 @@ class RoomNode:
 
     def _report(self) -> None:
         silent = time.monotonic() - self._heard > SILENCE_SECONDS
-        problem = f"no images on {self._camera.topic}" if silent else self._problem
+        problem = self._camera.silence if silent else self._problem
         values = {
             **(self._track.to_dict() if self._track else {}),
             "environment": self._tracker.environment or "",

@@ -21,6 +21,7 @@ TOP_CAMERA, QVGA, RGB = 0, 1, 11
 # More would only load the robot's Wi-Fi: the tracker looks less often than this.
 FRAMES_PER_SECOND = 5
 TIMEOUT_MS = 5_000
+QI_PLATFORMS = "made for x86-64 Linux with Python up to 3.12, and for Apple Silicon with 3.12"
 
 
 class _Login:
@@ -61,7 +62,7 @@ def nao_frames(url: str) -> Generator[Frame, None, None]:
     try:
         import qi
     except ModuleNotFoundError as error:
-        raise MissingExtraError("nao", error.name) from error
+        raise MissingExtraError("nao", f"qi ({QI_PLATFORMS})") from error
     # qi logs to standard output, where the results go.
     qi.logging.setLevel(qi.logging.SILENT)
     session = qi.Session()

@@ -12,7 +12,7 @@ from whichroom.geometry import NO_TURN, Position, compose, unit_quaternion
 FIXED_FRAMES = ("earth", "utm", "odom", "world", "map")
 BODY_FRAME = re.compile(r"(.*?)[/_]?base_(link|footprint)")
 # A position older than this says nothing about whether the robot has moved.
-STALE_SECONDS = 1.0
+STALE_SECONDS = 2.0
 MAX_DEPTH = 64
 
 log = logging.getLogger(__name__)

@@ -136,6 +136,8 @@ def match_scene(name: str, ids: Iterable[str]) -> str | None:
 
 def choose_words(choice: str | Iterable[str]) -> tuple[str, ...]:
     """More objects to look for, from a list or a string with commas."""
+    if isinstance(choice, str) and choice.strip().lower().endswith((".txt", ".csv")):
+        raise UsageError(f"words are given with commas between them, and not as a file such as {choice}")
     listed = split_list(choice) if isinstance(choice, str) else choice
     words = tuple(dict.fromkeys(word for text in listed if (word := " ".join(text.lower().split()))))
     if len(words) > MAX_SCENES or any(len(word) > MAX_WORDING for word in words):
