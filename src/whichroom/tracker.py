@@ -14,7 +14,7 @@ from whichroom.geometry import Position
 from whichroom.parallel import one_blas_thread, ordered_map
 from whichroom.recognition.result import Result
 from whichroom.recognition.viewer import View
-from whichroom.recognition.way_up import turned
+from whichroom.recognition.way_up import Expectation, turned
 from whichroom.recognizer import Recognizer, Request
 from whichroom.sources.frames import Frame, Source
 from whichroom.sources.opening import open_source
@@ -144,7 +144,9 @@ class Tracker:
 
     def warm_up(self) -> None:
         """Load the encoder now, so that the first live frame does not wait for it."""
-        self._encode(Image.new("RGB", (SIDE, SIDE)))
+        self._recognizer.viewer.look(
+            Image.new("RGB", (SIDE, SIDE)), threads=1, expected=Expectation(doubt_below=0)
+        )
 
     def step(self, frame: Frame, gps: Fix | None = None) -> Track:
         tick = self._tick(frame)

@@ -49,6 +49,7 @@ CLEAR = {
     "a lost row": tum(xs=np.where(TIMES == 5, np.nan, TIMES / 2)),
     "EuRoC": "#timestamp [ns], p_RS_R_x [m]\n"
     + tum((1.4e9 + TIMES) * 1e9, line="{t:.0f},{x},0,0,1,0,0,0" + ",0" * 9),
+    "named columns": "qw,note,x,y,z,qx,qy,qz,time (s)\n" + tum(line="1,,{x},0,0,0,0,0,{t}"),
     "KITTI": tum(FRAMES, FRAMES / 2, IDENTITY),
     "4 by 4": tum(FRAMES, FRAMES / 2, IDENTITY + " 0 0 0 1"),
     "a spreadsheet": "\ufeffMy walk\r\ntime;x;y;z;qx;qy;qz;qw\r\n\r\n"
@@ -96,6 +97,7 @@ def test_no_frame_is_placed_inside_a_leap(placed):
         ("1,5 2,5 3 4 0 0 0 1", "line 1"),
         (tum() + "\n20 1", "line 200"),
         ("x y", "no poses"),
+        ("t,x,y,z,qx,qy,qz,qw\n1,5,2,5,3,4,0,0,0,1", "line 2"),
         ("0 0 0 0 1 7 8 9", "before"),
     ],
 )
@@ -117,3 +119,21 @@ def test_every_layout_gives_the_same_orientation(tmp_path_factory, seed):
         assert abs(np.dot(unit_quaternion(*read_poses(path).orientations[0]), turn)) == pytest.approx(1)
     moved = pose._replace(x=1, y=2)
     assert compose(moved, invert(moved)).point == pytest.approx((0, 0, 0), abs=1e-9)
+
+
+def test_a_guessed_frame_rate_is_not_trusted_against_the_poses(tmp_path):
+    (tmp_path / "frames").mkdir()
+    for index in range(10):
+        Image.new("RGB", (4, 4)).save(tmp_path / f"frames/{index}.png")
+
+    def xs(times, **options):
+        (tmp_path / "poses").write_text(tum(times, times / 2))
+        return [
+            frame.position.x
+            for frame in open_source(tmp_path / "frames", poses=tmp_path / "poses", **options).frames
+        ]
+
+    expected = pytest.approx(np.arange(10) * 1.1)
+    assert xs(np.arange(10) * 2.2) == expected and xs(TIMES, fps=1 / 2.2) == expected
+    with pytest.raises(UsageError, match="--fps"):
+        xs(TIMES)

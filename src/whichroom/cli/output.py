@@ -67,6 +67,7 @@ def say(line: str = "") -> None:
 def note(line: str) -> None:
     try:
         tqdm.write(printable(line), file=sys.stderr)
+        sys.stderr.flush()
     except OSError:
         discard(sys.stderr)
 

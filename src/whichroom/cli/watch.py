@@ -46,7 +46,10 @@ def command(
             kept.append(stay)
         report.stay(stay)
 
+    tracker = Tracker(recognizer)
     if source.live:
+        # This may download the encoder, which Ctrl-C must still be able to interrupt.
+        tracker.warm_up()
         # Stopping is the normal end of a live source. This lasts until the files are complete.
         click.get_current_context().with_resource(stopping_on_signals(source.stop))
     with ExitStack() as stack:
@@ -55,7 +58,7 @@ def command(
             from whichroom.plots.annotated_video import AnnotatedVideo
 
             copy = stack.enter_context(AnnotatedVideo(video, live=source.live))
-        pairs = stack.enter_context(closing(Tracker(recognizer).follow(source, pictures=bool(video))))
+        pairs = stack.enter_context(closing(tracker.follow(source, pictures=bool(video))))
         shown: Iterable[tuple[Frame, Track]] = pairs if source.live else progress_bar(pairs)
         for frame, track in shown:
             if copy:

@@ -50,7 +50,7 @@ class Weights:
         return tensor
 
     def row(self, name: str, index: int) -> Floats:
-        row: Floats = self._file.get_slice(self._prefix + name)[index]
+        row: Floats = self._file.get_slice(self._prefix + name)[index : index + 1][0]
         return row
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from PIL import Image
 
@@ -24,18 +25,26 @@ STAMP_DIGITS = (10, 13, 16, 19)
 log = logging.getLogger(__name__)
 
 
-def timed_pictures(folder: str, fps: float | None) -> tuple[list[tuple[float, str]], list[str]]:
-    """The camera's frames with their times, in order; and every picture in the folder."""
+class FrameFolder(NamedTuple):
+    timed: list[tuple[float, str]]
+    """The camera's frames with their times, in order."""
+    pictures: list[str]
+    """Every picture in the folder."""
+    rate_is_guessed: bool
+
+
+def read_frame_folder(folder: str, fps: float | None) -> FrameFolder:
     pictures = list(find_photos([folder]))
     if not pictures:
         raise SourceError(f"{folder} holds no frames")
     paths = _camera_views(folder, pictures)
     stamps = [stamp for path in paths if (stamp := _stamp_in(Path(path).stem)) is not None]
     if fps is None and len(stamps) == len(paths):
-        return sorted(zip(stamps, paths, strict=True)), pictures
+        return FrameFolder(sorted(zip(stamps, paths, strict=True)), pictures, rate_is_guessed=False)
     if fps is None:
         log.warning("Taking %s to be 1 frame a second; --fps says otherwise.", folder)
-    return [(index / (fps or 1), path) for index, path in enumerate(paths)], pictures
+    timed = [(index / (fps or 1), path) for index, path in enumerate(paths)]
+    return FrameFolder(timed, pictures, rate_is_guessed=fps is None)
 
 
 def folder_frames(timed: list[tuple[float, str]]) -> Iterator[Frame]:

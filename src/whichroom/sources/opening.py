@@ -13,7 +13,7 @@ from pathlib import Path
 
 from whichroom.errors import SourceError, UsageError
 from whichroom.sources.bags.parts import bag_files
-from whichroom.sources.frame_folders import folder_frames, timed_pictures
+from whichroom.sources.frame_folders import FrameFolder, folder_frames, read_frame_folder
 from whichroom.sources.frames import Frame, Source
 from whichroom.sources.live import newest_frames
 from whichroom.sources.nao import nao_frames
@@ -64,7 +64,9 @@ def open_source(
     if parts:
         opened, times = _open_bag(name, parts, topic, inside)
     elif os.path.isdir(name):
-        opened, times = _open_folder(name, fps)
+        folder = read_frame_folder(name, fps)
+        options = replace(options, frame_rate_is_guessed=folder.rate_is_guessed)
+        opened, times = _open_folder(folder)
     else:
         opened, times = _open_video(name)
     if poses is None or inside:
@@ -119,10 +121,11 @@ def _open_bag(
     return source, lambda: [frame.time for frame in bag.frames(quietly=True)]
 
 
-def _open_folder(name: str, fps: float | None) -> tuple[Source, Callable[[], list[float]]]:
-    timed, files = timed_pictures(name, fps)
-    source = Source(folder_frames(timed), live=False, files=files, why_no_positions=NO_POSITIONS)
-    return source, lambda: [time for time, _ in timed]
+def _open_folder(folder: FrameFolder) -> tuple[Source, Callable[[], list[float]]]:
+    source = Source(
+        folder_frames(folder.timed), live=False, files=folder.pictures, why_no_positions=NO_POSITIONS
+    )
+    return source, lambda: [time for time, _ in folder.timed]
 
 
 def _open_video(name: str) -> tuple[Source, Callable[[], list[float]]]:

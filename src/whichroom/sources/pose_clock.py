@@ -37,6 +37,7 @@ class PoseOptions:
     offset: float | None = None
     rate: float | None = None
     unit: str | None = None
+    frame_rate_is_guessed: bool = False
 
     def __post_init__(self) -> None:
         if self.offset is not None and not abs(self.offset) < DATE:
@@ -83,7 +84,8 @@ def _pose_times(trajectory: Trajectory, frames: Floats, options: PoseOptions) ->
     if options.offset is not None:
         return start + (times - float(times.min()))
     shift = _shift(times, frames)
-    if shift is not None:
+    is_as_long = abs(np.ptp(times) - np.ptp(frames)) <= SAME_MOMENT + SAME_MOMENT_SHARE * np.ptp(frames)
+    if shift is not None and (is_as_long or not options.frame_rate_is_guessed):
         return times + shift
     if one_each:
         log.warning("The poses are on another clock; taking them to be one for each frame.")

@@ -18,7 +18,13 @@ METRES_PER_UNIT = {"m": 1.0, "cm": 0.01, "mm": 0.001}
 # Numbers on a line. A matrix is 3×4 or 4×4, by rows, and has no stamp.
 TUM, EUROC, MATRICES = 8, 17, (12, 16)
 LAYOUTS = "8 numbers (time x y z qx qy qz qw), EuRoC's 17 or KITTI's 12"
-CELL = re.compile(r'[^\s,;"]+')
+LONGEST_LINE = 10_000
+# What TUM, EuRoC and `rostopic echo -p` call the eight columns.
+HEADINGS = (
+    r"t|.*(time|stamp).*",
+    *(rf"(t|p|pos|.*position|p_rs_r)?[_. ]?{axis}" for axis in "xyz"),
+    *(rf"(q|quat|.*orientation|q_rs)[_. ]?{axis}" for axis in "xyzw"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +41,7 @@ class Trajectory:
 
 
 def read_poses(path: Path) -> Trajectory:
-    header, table = _read_table(path)
+    table = _read_table(path)
     if table.shape[1] in MATRICES:
         matrices = table[:, :12].reshape(-1, 3, 4)
         stamps: Floats = np.zeros(len(table))
@@ -45,7 +51,7 @@ def read_poses(path: Path) -> Trajectory:
         stamps, points, orientations = table[:, 0], table[:, 1:4], table[:, 4:8]
         if _are_unit(table[:, 1:5]) and not _are_unit(orientations) and orientations.any():
             raise UsageError(f"{path} seems to put the orientation before the position; expected {LAYOUTS}")
-        if table.shape[1] == EUROC or _names_w_first(header):
+        if table.shape[1] == EUROC:
             orientations = np.roll(orientations, -1, axis=1)
     is_real = (np.abs(points) < FARTHEST).all(axis=1, keepdims=True)
     if not is_real.any():
@@ -53,33 +59,59 @@ def read_poses(path: Path) -> Trajectory:
     return Trajectory(str(path), stamps, np.where(is_real, points, np.nan), orientations)
 
 
-def _read_table(path: Path) -> tuple[str, Floats]:
-    """The last line of text above the numbers, and the numbers."""
-    header, width = "", 0
+def _read_table(path: Path) -> Floats:
+    """The numbers. Columns that a header names are put in TUM's order, and the others left out."""
+    columns: list[int] | None = None
+    most_cells = LONGEST_LINE
+    width = 0
     values = array("d")
     for number, line in enumerate(read_text(path, MAX_CHARACTERS).splitlines(), 1):
-        cells = CELL.findall(line.partition("#")[0][:2_000])
-        if not width and not (cells and _is_number(cells[0])):
-            header = line if CELL.search(line) else header
+        cells = _cells(line.partition("#")[0])
+        if not width and not _is_data(cells):
+            names = _column_names(line)
+            if found := _find_columns(names):
+                columns, most_cells = found, len(names)
             continue
-        if not cells:
+        if not any(cells):
             continue
-        width = width or len(cells)
         try:
-            row = [float(cell) for cell in cells]
-        except ValueError:
+            row = [float(cells[column]) for column in columns or range(len(cells))]
+        except (ValueError, IndexError):
             row = []
-        if len(row) != width or width not in (TUM, EUROC, *MATRICES):
+        width = width or len(row)
+        if len(row) != width or width not in (TUM, EUROC, *MATRICES) or len(cells) > most_cells:
             raise UsageError(f"{path}, line {number}: expected {LAYOUTS} on every line, not {line[:80]!r}")
         if width not in MATRICES and not abs(row[0]) < 1e20:
-            raise UsageError(f"{path}, line {number}: {cells[0][:30]} is not a time")
+            raise UsageError(f"{path}, line {number}: {row[0]} is not a time")
         values.extend(row)
     if not width:
         raise UsageError(f"{path} holds no poses")
     table = np.array(values).reshape(-1, width)
     # So that no arithmetic on what a lost tracker wrote can overflow.
     table[~(np.abs(table) < 1e20)] = math.nan
-    return header, table
+    return table
+
+
+def _cells(line: str) -> list[str]:
+    """Empty cells keep their places, except at the end. A decimal comma gives a cell that is no number."""
+    line = line[:LONGEST_LINE].strip().rstrip(",; ")
+    is_spaced = re.search(r"\d\s+[-\d]", line)
+    delimiter = next((mark for mark in ";," if mark in line and not is_spaced), None)
+    return [cell.strip(' \t"') for cell in line.split(delimiter)]
+
+
+def _column_names(header: str) -> list[str]:
+    without_units = re.sub(r"\[[^]]{0,20}]|\([^)]{0,20}\)", "", header[:LONGEST_LINE].lower())
+    return _cells(without_units.lstrip("#% "))
+
+
+def _find_columns(names: list[str]) -> list[int] | None:
+    found = [next((at for at, name in enumerate(names) if re.fullmatch(each, name)), -1) for each in HEADINGS]
+    return None if -1 in found else found
+
+
+def _is_data(cells: list[str]) -> bool:
+    return bool(cells) and (_is_number(cells[0]) or sum(map(_is_number, cells)) > len(cells) / 2)
 
 
 def _is_number(text: str) -> bool:
@@ -88,11 +120,6 @@ def _is_number(text: str) -> bool:
     except ValueError:
         return False
     return True
-
-
-def _names_w_first(header: str) -> bool:
-    names = re.findall(r"q\w*?([xw])\b", header[:2_000].lower())
-    return names[:1] == ["w"]
 
 
 def _are_unit(vectors: Floats) -> bool:

@@ -77,7 +77,7 @@ class _Entry(NamedTuple):
     @classmethod
     def of(cls, name: str, descriptions: Iterable[str]) -> "_Entry":
         name = " ".join(name.split())
-        wording = tuple(text.strip() for text in descriptions if text.strip())
+        wording = tuple(" ".join(text.split()) for text in descriptions if text.strip())
         if max(map(len, (name, *wording))) > MAX_WORDING:
             raise UsageError(f"a scene's name or description is past the limit of {MAX_WORDING} characters")
         if name_key(name) in ("", UNKNOWN):

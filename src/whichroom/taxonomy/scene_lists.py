@@ -75,45 +75,47 @@ def _read_entries(path: Path) -> list[str]:
         raise UsageError(
             f"{path} is not a list with one scene a line; an environment's TOML file goes after -e"
         )
-    lines = [line for line in read_text(path).splitlines() if not line.lstrip().startswith("#")]
-    lines = [line for line in lines if line.strip(' ,;\t"') and not line.lower().startswith("sep=")]
-    rows = [[line] if re.match(r'[^,;\t"]*=', line) else _cells(line) for line in lines]
+    lines = [line for line in read_text(path).split("\n") if not _is_filler(line)]
     # A title may stand above the headings.
-    for top, headings in enumerate(rows[:3]):
+    for top, line in enumerate(lines[:3]):
+        delimiter = next((mark for mark in "\t;" if mark in line), ",")
+        headings = [name_key(cell) for cell in line.split(delimiter)]
         name_column = _column(headings, NAME_HEADINGS)
-        is_a_table = top == 0 or len(list(filter(None, headings))) > 1
-        if name_column is not None and is_a_table and rows[top + 1 :]:
-            return _table_entries(rows[top + 1 :], name_column, _column(headings, DESCRIPTION_HEADINGS))
-    wide = [
-        row
-        for line, row in zip(lines, rows, strict=True)
-        if "=" not in line and len(list(filter(None, row))) > 1
-    ]
-    if len(wide) > 1 and path.suffix.lower() in (".csv", ".tsv"):
-        raise UsageError(f"{path} has several columns; head the names `scene`, and any others `description`")
+        if name_column is not None and len(headings) > 1:
+            rows = _rows(lines[top + 1 :], delimiter, path)
+            return _table_entries(rows, name_column, _column(headings, DESCRIPTION_HEADINGS))
+    if lines and _column([name_key(lines[0])], NAME_HEADINGS) is not None:
+        del lines[0]
     # On a line of its own, a description may hold commas.
-    return [part for line in lines for part in ([line] if "=" in line else split_list(line))]
+    by_line = [
+        [line] if "=" in line else [part for part in split_list(line) if part.strip()] for line in lines
+    ]
+    if sum(len(parts) > 1 for parts in by_line) > 1 and path.suffix.lower() in (".csv", ".tsv"):
+        raise UsageError(f"{path} has several columns; head the names `scene`, and any others `description`")
+    return [part for parts in by_line for part in parts]
 
 
-def _cells(line: str) -> list[str]:
-    unquoted = re.sub(r'"[^"]*"', "", line)
-    delimiter = next((mark for mark in "\t;" if mark in unquoted), ",")
-    try:
-        return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
-    except csv.Error:
-        return [line]
+def _is_filler(line: str) -> bool:
+    """A comment, an empty row, or Excel's note of its separator."""
+    return not line.strip(' ,;\t"') or line.lstrip().lower().startswith(("#", "sep=", "```"))
 
 
 def _column(headings: list[str], wanted: tuple[str, ...]) -> int | None:
-    keys = [name_key(heading) for heading in headings]
     spellings = (name + ending for name in wanted for ending in ("", "s", "es"))
-    return next((keys.index(spelling) for spelling in spellings if spelling in keys), None)
+    return next((headings.index(spelling) for spelling in spellings if spelling in headings), None)
+
+
+def _rows(lines: list[str], delimiter: str, path: Path) -> list[list[str]]:
+    try:
+        return list(csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=True))
+    except csv.Error as error:
+        raise UsageError(f"{path} is not a valid table: {error}") from error
 
 
 def _table_entries(rows: list[list[str]], name_column: int, description_column: int | None) -> list[str]:
     entries = []
     for row in rows:
         cells: dict[int | None, str] = dict(enumerate(row))
-        name, description = cells.get(name_column, ""), cells.get(description_column)
+        name, description = cells.get(name_column, ""), cells.get(description_column, "").strip()
         entries.append(f"{name}={description}" if description else name)
     return entries

@@ -41,6 +41,8 @@ class Trainer:
         self._sgd = torch.optim.SGD(self._trained.values(), lr=1e-4, momentum=0.9)
 
     def train(self, paths: list[str], labels: Integers, checkpoint: Path, run_id: str) -> None:
+        # Left alone, PyTorch takes every core of the host, whatever the container's quota.
+        torch.set_num_threads(min(torch.get_num_threads(), usable_cores()))
         targets = torch.tensor(labels, device=self._device)
         if (done := self._resume(checkpoint, run_id)) is None:
             log.info("Stage 1: the new layers, on %s", self._device)

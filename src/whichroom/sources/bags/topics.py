@@ -43,7 +43,7 @@ def choose_camera(samples: Mapping[str, Any], bag: str) -> str:
         return is_coloured_depth, bool(GREY_FORMAT.search(format_of(samples[name])) or GREY_NAME.search(name))
 
     best = [name for name in cameras if rank(name) == min(map(rank, cameras))]
-    if len({SAME_CAMERA.sub("", name) for name in best}) > 1:
+    if len({SAME_CAMERA.sub("", name).removesuffix("/image") for name in best}) > 1:
         raise UsageError(f"{bag} has several camera topics; choose one with --topic: {', '.join(cameras)}")
     return min(best, key=len)
 
