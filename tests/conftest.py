@@ -19,14 +19,9 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # These need an extra, a browser or a reference library, or make their own install.
-NOT_IN_A_BARE_INSTALL = (
-    "test_cluster",
-    "test_finetune",
-    "test_towers",
-    "test_node",
-    "test_page",
-    "test_install",
-)
+NOT_IN_A_BARE_INSTALL = {"cluster", "finetune", "towers", "node", "page", "install"}
+# These take minutes to measure answers. The docs' examples run the same features.
+NOT_IN_A_BARE_INSTALL |= {"hard_pictures", "recognizer", "tracker", "teach", "clean", "objects_and_doors"}
 
 
 def pytest_addoption(parser):
@@ -34,7 +29,10 @@ def pytest_addoption(parser):
 
 
 def pytest_ignore_collect(collection_path, config):
-    return (config.getoption("bare") and collection_path.stem in NOT_IN_A_BARE_INSTALL) or None
+    name = collection_path.name.removeprefix("test_").removesuffix(".py")
+    is_left_out = collection_path.is_file() and name in NOT_IN_A_BARE_INSTALL
+    # False would overrule pytest's own reasons to ignore a path.
+    return True if config.getoption("bare") and is_left_out else None
 
 
 @pytest.fixture(scope="session")

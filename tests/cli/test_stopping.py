@@ -83,7 +83,7 @@ def test_a_recording_that_is_stopped_leaves_nothing_behind(stop, data, tmp_path)
 
 
 def test_a_full_disk_keeps_what_a_camera_has_shown(camera, tmp_path):
-    limited = ["sh", "-c", 'ulimit -f 2000 && exec "$@"', "sh", *WHICHROOM]
+    limited = ["sh", "-c", 'ulimit -f 600 && exec "$@"', "sh", *WHICHROOM]
     done = subprocess.run(
         [*limited, "watch", camera, "--video", "out.mp4"], cwd=tmp_path, capture_output=True, text=True
     )

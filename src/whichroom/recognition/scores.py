@@ -8,7 +8,7 @@ import numpy as np
 from whichroom.arrays import Floats, softmax, unit
 from whichroom.recognition.candidates import Candidates
 from whichroom.recognition.scene_space import SceneSpace
-from whichroom.recognition.twins import find_twins
+from whichroom.recognition.twins import find_twins, with_twins_wording
 from whichroom.taxonomy import catalogue
 
 RESEMBLANCE = 15.0
@@ -30,11 +30,11 @@ class Similarities(NamedTuple):
 class TextScorer:
     def __init__(self, candidates: Candidates, space: SceneSpace) -> None:
         built_in = list(catalogue.scenes().values())
-        own = space.discriminant(space.scene_directions(candidates.scenes))
-        others = space.discriminant(
-            np.concatenate([space.scene_directions(built_in), space.elsewhere_directions])
-        )
-        twins = find_twins(candidates.scenes, own, space)
+        directions = space.scene_directions(candidates.scenes)
+        known = np.concatenate([space.scene_directions(built_in), space.elsewhere_directions])
+        twins = find_twins(candidates.scenes, space.discriminant(directions), space)
+        own = space.discriminant(with_twins_wording(candidates.scenes, directions, known, twins))
+        others = space.discriminant(known)
         families = {scene.family for scene in candidates.scenes} | twins.families
         rivals = [row for row, scene in enumerate(built_in) if scene.family not in families]
         self._rivals = [built_in[row] for row in rivals]

@@ -4,6 +4,7 @@
 speaks for the user's scene, and not against it.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -53,3 +54,18 @@ def find_twins(scenes: Sequence[Scene], weights: Floats, space: SceneSpace) -> T
             twins.meant_elsewhere.append(row - len(built_in))
         twins.meant_elsewhere.extend(np.flatnonzero(outside >= TOO_CLOSE_TO_TELL).tolist())
     return twins
+
+
+def with_twins_wording(scenes: Sequence[Scene], directions: Floats, known: Floats, twins: Twins) -> Floats:
+    """A bare name borrows half of its direction from its twin, which has descriptions.
+
+    `known` has the direction of each possible twin. Scenes that mean the same keep their own, to stay apart.
+    """
+    claims = Counter(twins.rows)
+    listed = {scene.id for scene in scenes}
+    claims.update(row for row, id_ in enumerate(catalogue.scenes()) if id_ in listed)
+    blended = directions.copy()
+    for column, row in zip(twins.columns, twins.rows, strict=True):
+        if claims[row] == 1 and not scenes[column].descriptions:
+            blended[column] = unit(directions[column]) + unit(known[row])
+    return blended
