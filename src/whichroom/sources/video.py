@@ -143,9 +143,11 @@ def _opened(source: str, remote: bool, **options: Any) -> Iterator[tuple[Any, An
     else:
         # A playlist in a file must not make FFmpeg fetch anything.
         source, options = f"file:{source}", {"options": {"protocol_whitelist": "file"}}
+    # Old cameras write their tags in any encoding. From release 19, PyAV takes that by itself.
+    if hasattr(av.container.Container, "metadata_errors"):
+        options["metadata_errors"] = "ignore"
     try:
-        # Old cameras write their tags in any encoding.
-        with av.open(source, metadata_errors="ignore", **options) as container:
+        with av.open(source, **options) as container:
             stream = container.streams.best("video")
             if stream is None or stream.codec_context is None:
                 raise SourceError(f"{name} holds no video that FFmpeg can decode")
