@@ -28,7 +28,7 @@ def test_the_layers_are_the_whole_backbone(architecture):
     normalise, *layers = layers_of(model)
     x = normalise(torch.randint(255, (1, 80, 80, 3)))
     torch.testing.assert_close(torch.nn.Sequential(*layers)(x), model.forward_features(x))
-    assert len(layers) == LAYERS[architecture]
+    assert 1 + len(layers) == LAYERS[architecture]
 
 
 @pytest.mark.parametrize("head", ["linear", "ecoc-regression"])
