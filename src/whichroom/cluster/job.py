@@ -25,6 +25,7 @@ from whichroom.recognizer import Recognizer, Request
 from whichroom.sources.bundle_file import fingerprint
 
 SMALLEST_PART, LARGEST_PART, PARTS_PER_WORKER = 8, 2_000, 40
+CONNECTION_TRIES = 3
 
 
 class Tally(NamedTuple):
@@ -100,13 +101,18 @@ def _connect(address: str | None) -> None:
         if address or "RAY_ADDRESS" in os.environ
         else {"include_dashboard": False, "num_cpus": usable_cores(), "_node_ip_address": "127.0.0.1"}
     )
-    try:
-        ray.init(
-            address or ("local" if local else None),
-            ignore_reinit_error=True,
-            logging_level=logging.WARNING,
-            log_to_driver=False,
-            **local,
-        )
-    except ConnectionError as error:
-        raise SourceError(f"cannot reach the Ray cluster: {error}") from error
+    for tries_left in reversed(range(CONNECTION_TRIES)):
+        try:
+            ray.init(
+                address or ("local" if local else None),
+                ignore_reinit_error=True,
+                logging_level=logging.WARNING,
+                log_to_driver=False,
+                **local,
+            )
+            return
+        except ConnectionError as error:
+            # Behind ray://, the server that the cluster starts for each client sometimes fails to.
+            if not (tries_left and isinstance(error, ConnectionAbortedError)):
+                raise SourceError(f"cannot reach the Ray cluster: {error}") from error
+            ray.shutdown()
