@@ -91,8 +91,7 @@ class Viewer:
             vector, tokens = self.encoder.encode(
                 prepare(quality.folded(upright) if folds else upright), threads
             )
-            with one_blas_thread:
-                turn_odds = turn_probabilities(tokens)
+            turn_odds = turn_probabilities(tokens)
             return View(vector, tokens, upright, turns % 4, turn_odds, is_poor, shows_layout=not folds)
 
         if self._given_turns is not None:

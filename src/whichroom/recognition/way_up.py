@@ -10,7 +10,6 @@ import numpy as np
 from PIL import Image
 
 from whichroom.arrays import Floats, read_arrays, softmax
-from whichroom.recognition.model import affine
 from whichroom.recognition.result import Box
 
 WEIGHTS = files("whichroom.recognition") / "way_up.npz"
@@ -30,15 +29,19 @@ class Expectation(NamedTuple):
 def layout(tokens: Floats) -> Floats:
     """The mean token, and how tokens change down and across. The pooled vector says too little of that."""
     side = math.isqrt(len(tokens))
-    steps = np.linspace(-1, 1, side, dtype=np.float32)
-    mixes = np.stack([np.ones(side * side, np.float32), np.repeat(steps, side), np.tile(steps, side)])
-    features: Floats = (mixes @ tokens).ravel() / len(tokens)
+    grid = tokens.reshape(side, side, -1)
+    rows, columns = grid.sum(axis=1), grid.sum(axis=0)
+    steps = np.linspace(-1, 1, side, dtype=np.float32)[:, None]
+    sums = [rows.sum(axis=0), (steps * rows).sum(axis=0), (steps * columns).sum(axis=0)]
+    features: Floats = np.concatenate(sums) / len(tokens)
     return features
 
 
 def turn_probabilities(tokens: Floats) -> Floats:
     """That the picture needs 0, 1, 2 or 3 clockwise quarter turns."""
-    return softmax(affine(layout(tokens), _weights()))
+    weights = _weights()
+    # Not a matrix product, for which BLAS would start threads that spin on the encoder's cores.
+    return softmax((weights[:, :-1] * layout(tokens)).sum(axis=1) + weights[:, -1])
 
 
 def best_turn(probabilities: Sequence[Floats]) -> int:
