@@ -7,6 +7,7 @@ import subprocess
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
+from PIL import Image
 
 from tools.data import DATA, pan, photos
 from tools.processes import LOOPBACK_ONLY
@@ -99,9 +100,11 @@ def run():
 
 
 @pytest.fixture(scope="session")
-def without_network(require):
+def without_network(require, home):
     works = shutil.which("unshare") and subprocess.run([*LOOPBACK_ONLY, "true"]).returncode == 0
     require(works, "unshare and ip, for a network namespace")
+    # The encoder cannot be downloaded from in there.
+    home.classify(Image.new("RGB", (64, 64)), objects=True)
     return LOOPBACK_ONLY
 
 

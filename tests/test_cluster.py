@@ -1,5 +1,6 @@
 import json
 import os
+import secrets
 import signal
 import subprocess
 import sys
@@ -63,10 +64,14 @@ def test_a_rerun_through_a_ray_client_retries_storage_errors(without_network, ki
         site = {"properties": {"environment": name}, "geometry": {"type": "Point", "coordinates": [2, 1]}}
         (tmp_path / f"{name}.json").write_text(json.dumps(site))
     script = f"""
-        ray start --head --block --node-ip-address 127.0.0.1 --include-dashboard false \\
-            --disable-usage-stats --ray-client-server-port 10001 >head.log 2>&1 &
+        # Under `uv run`, the head would take its own folder for each client's project.
+        RAY_ENABLE_UV_RUN_RUNTIME_ENV=0 ray start --head --block --node-ip-address 127.0.0.1 \\
+            --include-dashboard false --disable-usage-stats --ray-client-server-port 10001 >head.log 2>&1 &
         trap "kill $!; wait" EXIT
-        timeout 120 sh -c 'until grep -q "runtime started" head.log; do sleep 0.2; done'
+        until grep -q "runtime started" head.log; do
+            kill -0 $! || exec cat head.log
+            sleep 0.2
+        done
         job="whichroom cluster in -o out --address ray://127.0.0.1:10001 --sites"
         $job home.json
         cp "{kitchen}" disk.jpg
@@ -77,6 +82,8 @@ def test_a_rerun_through_a_ray_client_retries_storage_errors(without_network, ki
         **os.environ,
         "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
         "PYTHONUNBUFFERED": "1",
+        # From release 2.61, a cluster does not start without one.
+        "RAY_AUTH_TOKEN": secrets.token_hex(),
     }
     done = subprocess.run(
         [*without_network, "sh", "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True
