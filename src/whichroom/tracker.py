@@ -64,6 +64,7 @@ class Tracker:
         self._reported_fix: Fix | None = None
         self._given_fix: Fix | None = None
         self._frames = 0
+        self._is_warm = False
         self.looked = False
         """Whether the last frame was encoded."""
 
@@ -144,9 +145,10 @@ class Tracker:
 
     def warm_up(self) -> None:
         """Load the encoder now, so that the first live frame does not wait for it."""
-        self._recognizer.viewer.look(
-            Image.new("RGB", (SIDE, SIDE)), threads=1, expected=Expectation(doubt_below=0)
-        )
+        if not self._is_warm:
+            blank = Image.new("RGB", (SIDE, SIDE))
+            self._recognizer.viewer.look(blank, threads=1, expected=Expectation(doubt_below=0))
+            self._is_warm = True
 
     def step(self, frame: Frame, gps: Fix | None = None) -> Track:
         tick = self._tick(frame)

@@ -22,7 +22,6 @@ from whichroom.recognition.model import Network
 from whichroom.recognition.result import Failure
 from whichroom.sources.model_file import save_model
 from whichroom.sources.photos import read_photo
-from whichroom.storage import check_outputs
 from whichroom.taxonomy.catalogue import Scene
 from whichroom.taxonomy.choices import EnvironmentChoice, choose_environment
 
@@ -56,13 +55,13 @@ def finetune(
     recipe = recipe or Recipe()
     files = places365_folders(folder) if places365 or is_lettered_places365(folder) else scene_folders(folder)
     chosen = None if environment is None else choose_environment(environment)
-    check_outputs([output], (path for paths in files.values() for path in paths))
+    photos = [path for paths in files.values() for path in paths]
     if chosen:
         wanted = {scene.id for scene in chosen.scenes}
         files = {scene: paths for scene, paths in files.items() if scene.id in wanted}
     if len(files) < 2:
         raise UsageError(f"a CNN needs at least two scenes, and {folder} has {len(files)} to learn")
-    check_output(output, files, chosen, overwrite)
+    check_output(output, photos, files, chosen, overwrite)
     check_plan(recipe.head, len(files))
     try:
         from whichroom.learning.cnn.networks import to_onnx

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -41,14 +42,18 @@ class Lesson:
 
 
 def check_output(
-    output: File, files: dict[Scene, list[str]], environment: Environment | None, overwrite: bool
+    output: File,
+    pictures: list[str],
+    scenes: Iterable[Scene],
+    environment: Environment | None,
+    overwrite: bool,
 ) -> None:
-    inputs: list[File] = [path for paths in files.values() for path in paths]
+    inputs: list[File] = [*pictures]
     if environment and environment.file:
         inputs.append(environment.file)
     check_outputs([output], inputs)
     if not overwrite:
-        check_taught_rooms_kept(output, files)
+        check_taught_rooms_kept(output, scenes)
 
 
 def check_plan(head: str, scenes: int) -> None:
@@ -84,7 +89,7 @@ def teach(
     files = scene_folders(folder, is_photo_or_video)
     scenes = tuple(files)
     chosen = None if environment is None else choose_environment(environment)
-    check_output(output, files, chosen, overwrite)
+    check_output(output, [path for paths in files.values() for path in paths], scenes, chosen, overwrite)
     check_plan(head, len(scenes))
     samples, failures = encode_files(list(files.values()), progress)
     findings = find_faults(scenes, samples) if clean else {}

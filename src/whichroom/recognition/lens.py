@@ -50,7 +50,7 @@ def _wraps_around(image: Image.Image) -> bool:
         return False
     columns = np.asarray(image.resize((image.width, 64), Image.Resampling.BOX), np.float32).transpose(1, 0, 2)
     usual = np.abs(columns - np.roll(columns, len(columns) // 4, axis=0)).mean()
-    top = np.asarray(image, np.float32)[0]
+    top = np.asarray(image.crop((0, 0, image.width, 1)), np.float32)[0]
     seam = np.abs(columns[0] - columns[-1]).mean()
     pole = np.abs(top - top.mean(axis=0)).mean()
     return bool(max(seam, pole) < SAME_PIXELS * usual and columns[0].std(axis=0).mean() > BLANK)
