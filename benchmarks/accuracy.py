@@ -6,9 +6,9 @@ from benchmarks.common import evaluated, percent, remembering, table
 from tools.data import PHOTO_SETS, encoded, photos, scene_list
 from tools.fit_scenes import fit_space, training_photos
 from whichroom import Recognizer
-from whichroom.recognition.candidates import Candidates
-from whichroom.recognition.scene_space import embed_scenes
-from whichroom.recognition.scores import TextScorer
+from whichroom.recognition.scenes.candidates import Candidates
+from whichroom.recognition.scenes.scorer import TextScorer
+from whichroom.recognition.scenes.space import embed_scenes
 
 SHOPS = ("bakery", "bookstore", "candy_store", "clothing_store", "supermarket")
 

@@ -13,7 +13,7 @@ from whichroom import Recognizer, evaluate
 from whichroom.encoder.image import shared_encoder
 from whichroom.parallel import usable_cores
 from whichroom.recognition.setup import Setup
-from whichroom.recognition.viewer import Viewer
+from whichroom.recognition.views.viewer import Viewer
 
 WHICHROOM = [sys.executable, "-m", "whichroom"]
 # Started from a small process, because a child's peak memory begins at its parent's size.

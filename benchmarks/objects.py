@@ -9,7 +9,7 @@ from tools.data import PHOTO_SETS, WALKS, boxes, photos, scene_list, walk_pictur
 from whichroom import Recognizer
 from whichroom.learning.evaluate import summarise
 from whichroom.parallel import ordered_map, usable_cores
-from whichroom.recognition.doors import overlaps
+from whichroom.recognition.objects.doors import overlaps
 from whichroom.recognition.pipeline import Observation
 
 

@@ -12,7 +12,7 @@ from benchmarks.common import percent, seconds, table
 from tools.data import DATA, photos, scene_list
 from whichroom import Recipe, Recognizer, evaluate, finetune, teach
 from whichroom.encoder.cache import cache_folder, cached
-from whichroom.recognition.ecoc import decode
+from whichroom.recognition.taught.ecoc import decode
 
 TRAIN, TEST = DATA / "rooms5/train", DATA / "rooms5/test"
 SCALED_DOWN = Recipe(epochs=1, frozen=15, size=128, bfloat16=True)

@@ -5,7 +5,7 @@ import numpy as np
 from benchmarks.common import percent, remembering, table
 from benchmarks.languages import LANGUAGES, SCENES, names_in
 from tools.data import DAMAGES, photos
-from whichroom.sources.photos import read_photo
+from whichroom.sources.photos.decoding import read_photo
 
 CHANGES = {
     "as they are": lambda image: image,

@@ -13,12 +13,12 @@ from whichroom.learning.dataset import scene_folders
 from whichroom.learning.evaluate import summarise
 from whichroom.learning.fitting import fit_model
 from whichroom.learning.samples import Samples, encode_files
-from whichroom.recognition.candidates import Candidates
-from whichroom.recognition.model import HEADS
-from whichroom.recognition.objects import SceneParser
+from whichroom.recognition.objects.parser import SceneParser
+from whichroom.recognition.objects.text_table import Reranker
 from whichroom.recognition.pipeline import Observation, Pipeline
+from whichroom.recognition.scenes.candidates import Candidates
 from whichroom.recognition.setup import Setup
-from whichroom.recognition.word_tables import Reranker
+from whichroom.recognition.taught.model import HEADS
 from whichroom.recognizer import Recognizer
 
 TARGETS = {"rooms5": 93.5, "school": 87, "mall": 82}

@@ -15,9 +15,9 @@ from tools.data import DATA, WALKS, pan, photos, walk_pictures
 from whichroom import Recognizer, Tracker, teach
 from whichroom.learning.metrics import calibration_error
 from whichroom.sources.frames import Frame, Source
-from whichroom.sources.live import newest_frames
 from whichroom.sources.opening import open_source
-from whichroom.sources.video import video_frames
+from whichroom.sources.video.decoding import video_frames
+from whichroom.sources.video.live import newest_frames
 
 KITCHEN = DATA / "walks/kitchen.mp4"
 

@@ -9,7 +9,7 @@ import pytest
 from tools.data import ROOT, photos
 from whichroom import ModelError, Recognizer, bundle, teach
 from whichroom.encoder.image import graph_file, graph_inputs
-from whichroom.sources.container import read_container, write_container
+from whichroom.formats.container import read_container, write_container
 
 
 def test_a_bundle_runs_with_no_network_and_no_cache(labelled, without_network, run, tmp_path):

@@ -15,13 +15,13 @@ from PIL import Image
 
 from tests.recordings import drive, jpeg
 from whichroom import RoomMap, Track, WhichroomError, build_map
+from whichroom.formats.word2vec import read_word_vectors
 from whichroom.geometry import Position
 from whichroom.sources.frames import Frame
 from whichroom.sources.opening import open_source
-from whichroom.sources.pose_clock import PoseOptions, with_poses
-from whichroom.sources.poses import read_poses
-from whichroom.sources.ros_images import PACKED, YUV, decode_message
-from whichroom.sources.word2vec import read_word_vectors
+from whichroom.sources.poses.alignment import PoseOptions, with_poses
+from whichroom.sources.poses.trajectory import read_poses
+from whichroom.sources.ros.images import PACKED, YUV, decode_message
 from whichroom.taxonomy.choices import choose_scenes
 
 ROUNDS = 400

@@ -7,8 +7,8 @@ from PIL import Image
 from tests.recordings import write_video
 from tools.data import DAMAGES, photos
 from whichroom import Recognizer, Tracker, segments
-from whichroom.recognition.lens import Lens
-from whichroom.sources.video import video_frames
+from whichroom.recognition.objects.lens import Lens
+from whichroom.sources.video.decoding import video_frames
 
 
 @pytest.fixture(scope="module")

@@ -8,13 +8,13 @@ from tools.data import ROOT
 # A layer may import its own row and the rows below.
 LAYERS = [
     {"__init__", "__main__", "cli", "plots", "ros", "web", "cluster"},
-    {"learning", "explanation", "tracker", "bundling"},
+    {"learning", "explanation", "bundling", "mapping"},
+    {"tracking"},
     {"recognizer"},
     {"options"},
-    {"mapping"},
-    {"tracking"},
-    {"sources"},
+    {"formats"},
     {"recognition"},
+    {"sources"},
     {"encoder", "taxonomy"},
     {"arrays", "errors", "geometry", "parallel", "progress", "storage", "textfiles"},
 ]

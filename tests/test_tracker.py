@@ -11,7 +11,7 @@ from tools.data import pan, photos
 from whichroom import Track, Tracker, segments
 from whichroom.arrays import unit
 from whichroom.recognition.pipeline import Evidence
-from whichroom.sources.video import video_frames
+from whichroom.sources.video.decoding import video_frames
 from whichroom.tracking.clock import Clock
 from whichroom.tracking.room_filter import RoomFilter
 

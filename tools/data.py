@@ -16,7 +16,7 @@ from whichroom.encoder.layers import Layers
 from whichroom.encoder.towers import vision_graph
 from whichroom.encoder.weights import Weights
 from whichroom.parallel import ordered_map, usable_cores
-from whichroom.sources.photos import read_photo
+from whichroom.sources.photos.decoding import read_photo
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("WHICHROOM_DATA", ROOT.parent / "shared" / "data"))

@@ -9,10 +9,10 @@ from scipy.optimize import minimize
 
 from tools.data import PHOTO_SETS, encoded, scene_list
 from whichroom.arrays import logsumexp, softmax
-from whichroom.recognition.calibration import CALIBRATION, Calibration, confidence
-from whichroom.recognition.candidates import Candidates
-from whichroom.recognition.scene_space import scene_space
-from whichroom.recognition.scores import TextScorer
+from whichroom.recognition.scenes.calibration import CALIBRATION, Calibration, confidence
+from whichroom.recognition.scenes.candidates import Candidates
+from whichroom.recognition.scenes.scorer import TextScorer
+from whichroom.recognition.scenes.space import scene_space
 from whichroom.taxonomy.catalogue import environments, scenes
 
 # How often a picture shows none of the candidates. Assumed, not measured.

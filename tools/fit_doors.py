@@ -10,7 +10,7 @@ from tools.data import boxes, save_arrays
 from whichroom.encoder import GRID, SIDE, WIDTH
 from whichroom.encoder.image import shared_encoder
 from whichroom.parallel import ordered_map, usable_cores
-from whichroom.recognition.doors import CELLS, CENTRES, DILATIONS, WEIGHTS, DoorFinder
+from whichroom.recognition.objects.doors import CELLS, CENTRES, DILATIONS, WEIGHTS, DoorFinder
 
 COMPONENTS, CHANNELS, NETWORKS, EPOCHS, BATCH = 64, 48, 3, 14, 16
 FALSE_ALARMS = 0.08

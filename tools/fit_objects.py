@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 from scipy.special import logit
 
 from tools.data import DATA, PHOTO_SETS, ROOT, patches_of, photos, save_arrays
-from whichroom.recognition.objects import VECTORS, ObjectSpace, SceneParser, embed_words
+from whichroom.recognition.objects.parser import VECTORS, ObjectSpace, SceneParser, embed_words
 from whichroom.taxonomy.vocabulary import vocabulary
 
 # Removing the whole mean would also remove what is really in most rooms.

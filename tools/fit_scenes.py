@@ -4,7 +4,7 @@ import numpy as np
 
 from tools.data import PHOTO_SETS, encoded, save_arrays
 from whichroom.encoder.text import encode_texts
-from whichroom.recognition.scene_space import (
+from whichroom.recognition.scenes.space import (
     NAME_TEMPLATES,
     VECTORS,
     SceneSpace,

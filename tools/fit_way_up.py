@@ -8,9 +8,9 @@ from whichroom.arrays import logsumexp, softmax
 from whichroom.encoder.cache import cached
 from whichroom.encoder.image import glance_pixels, recipe_id, shared_encoder, to_pixels
 from whichroom.parallel import ordered_map, usable_cores
-from whichroom.recognition.way_up import WEIGHTS, layout, turned
-from whichroom.sources.photos import read_photo
-from whichroom.sources.video import video_frames
+from whichroom.recognition.views.way_up import WEIGHTS, layout, turned
+from whichroom.sources.photos.decoding import read_photo
+from whichroom.sources.video.decoding import video_frames
 
 PHOTOS_A_SET, FRAMES_A_WALK = 130, 10
 RIDGE = 0.03

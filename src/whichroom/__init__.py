@@ -21,8 +21,8 @@ from whichroom.mapping.room_map import Room, RoomMap
 from whichroom.recognition.result import Box, Door, Failure, Guess, Object, Result
 from whichroom.recognizer import Recognizer
 from whichroom.taxonomy.position import Fix
-from whichroom.tracker import Tracker
 from whichroom.tracking.track import Segment, Track, segments
+from whichroom.tracking.tracker import Tracker
 
 __all__ = [
     "Box",

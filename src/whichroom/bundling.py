@@ -1,9 +1,9 @@
 """Pack a recognizer into one file that needs no network."""
 
 from whichroom.errors import UsageError
+from whichroom.formats.bundle_file import save_bundle
+from whichroom.formats.model_file import check_taught_rooms_kept
 from whichroom.recognizer import Recognizer
-from whichroom.sources.bundle_file import save_bundle
-from whichroom.sources.model_file import check_taught_rooms_kept
 from whichroom.storage import File, check_outputs
 
 

@@ -8,13 +8,13 @@ from PIL import Image
 from whichroom.arrays import Floats
 from whichroom.encoder import GRID
 from whichroom.parallel import one_blas_thread
-from whichroom.recognition.calibration import hedge
+from whichroom.recognition.objects.reranking import Reranking
 from whichroom.recognition.pipeline import Pipeline
 from whichroom.recognition.result import Result
-from whichroom.recognition.viewer import View
-from whichroom.recognition.word_vectors import Reranking
+from whichroom.recognition.scenes.calibration import hedge
+from whichroom.recognition.views.viewer import View
 from whichroom.recognizer import Recognizer, Request
-from whichroom.sources.photos import Picture
+from whichroom.sources.photos.decoding import Picture
 from whichroom.taxonomy.catalogue import UNKNOWN
 
 # An object is typical of a scene if its weight there is at least this share of the scene's largest.

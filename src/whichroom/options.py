@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from whichroom.errors import UsageError
-from whichroom.recognition.model import Model
-from whichroom.recognition.objects import word_vectors_of
+from whichroom.formats.bundle_file import load_bundle
+from whichroom.formats.container import holds
+from whichroom.formats.model_file import load_model
+from whichroom.formats.word2vec import read_word_vectors
+from whichroom.recognition.objects.parser import word_vectors_of
 from whichroom.recognition.presets import choose_preset
 from whichroom.recognition.setup import Setup
-from whichroom.sources.bundle_file import load_bundle
-from whichroom.sources.container import holds
-from whichroom.sources.model_file import load_model
-from whichroom.sources.word2vec import read_word_vectors
+from whichroom.recognition.taught.model import Model
 from whichroom.storage import File
 from whichroom.taxonomy.choices import (
     EnvironmentChoice,

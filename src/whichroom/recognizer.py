@@ -13,18 +13,18 @@ from whichroom.encoder.image import ImageEncoder, shared_encoder
 from whichroom.errors import PictureError, UsageError
 from whichroom.options import Options
 from whichroom.parallel import one_blas_thread, ordered_map
-from whichroom.recognition.candidates import Candidates
-from whichroom.recognition.doors import door_finder
-from whichroom.recognition.lens import Lens
-from whichroom.recognition.model import Model
+from whichroom.recognition.objects.doors import door_finder
+from whichroom.recognition.objects.lens import Lens
 from whichroom.recognition.pipeline import Pipeline
 from whichroom.recognition.presets import choose_preset
 from whichroom.recognition.result import Failure, Result
+from whichroom.recognition.scenes.candidates import Candidates
 from whichroom.recognition.setup import Setup
-from whichroom.recognition.viewer import View, Viewer
-from whichroom.recognition.way_up import Expectation, turned_back
-from whichroom.sources.photos import Photo, Picture, read_photo, source_name
-from whichroom.sources.streams import Pending, pending_photos
+from whichroom.recognition.taught.model import Model
+from whichroom.recognition.views.viewer import View, Viewer
+from whichroom.recognition.views.way_up import Expectation, turned_back
+from whichroom.sources.photos.decoding import Photo, Picture, read_photo, source_name
+from whichroom.sources.photos.streams import Pending, pending_photos
 from whichroom.storage import File
 from whichroom.taxonomy.choices import EnvironmentChoice, SceneChoice, choose_environment
 from whichroom.taxonomy.position import Fix, FixChoice, choose_fix

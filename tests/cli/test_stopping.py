@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from tests.recordings import http_camera, write_video
-from whichroom.sources.video import video_frames
+from whichroom.sources.video.decoding import video_frames
 
 WHICHROOM = [sys.executable, "-m", "whichroom"]
 SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]

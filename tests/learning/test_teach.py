@@ -14,12 +14,12 @@ from tools.data import ROOT, photos
 from whichroom import ModelError, Recognizer, UsageError, WhichroomError, evaluate, explain, teach
 from whichroom.arrays import unit
 from whichroom.encoder.image import ImageEncoder
+from whichroom.formats import container, model_file
 from whichroom.learning.fitting import fit_model
 from whichroom.learning.samples import Samples, encode_files
 from whichroom.learning.splits import groups_of, held_out_folds
-from whichroom.recognition.scene_space import scene_space
-from whichroom.recognition.word_vectors import hinge
-from whichroom.sources import container, model_file
+from whichroom.recognition.objects.reranking import hinge
+from whichroom.recognition.scenes.space import scene_space
 from whichroom.taxonomy.choices import choose_scenes
 from whichroom.taxonomy.vocabulary import vocabulary
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from whichroom.recognition.ecoc import code_for, decode, distances, minimum_distance, regression
+from whichroom.recognition.taught.ecoc import code_for, decode, distances, minimum_distance, regression
 
 
 def test_five_classes_give_the_papers_matrix():

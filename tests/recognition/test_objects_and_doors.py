@@ -4,9 +4,9 @@ from PIL import Image
 
 from tools.data import boxes, photos
 from whichroom import Recognizer
-from whichroom.recognition.doors import overlaps
-from whichroom.recognition.lens import Lens
-from whichroom.recognition.objects import embed_words, object_space
+from whichroom.recognition.objects.doors import overlaps
+from whichroom.recognition.objects.lens import Lens
+from whichroom.recognition.objects.parser import embed_words, object_space
 from whichroom.taxonomy.catalogue import read_table, scenes
 from whichroom.taxonomy.vocabulary import vocabulary
 

@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from whichroom.arrays import unit
-from whichroom.recognition.calibration import confidence, hedge
-from whichroom.recognition.candidates import Candidates
 from whichroom.recognition.pipeline import Observation, Pipeline
-from whichroom.recognition.scene_space import embed_elsewhere, embed_environments, embed_scenes, scene_space
+from whichroom.recognition.scenes.calibration import confidence, hedge
+from whichroom.recognition.scenes.candidates import Candidates
+from whichroom.recognition.scenes.space import embed_elsewhere, embed_environments, embed_scenes, scene_space
 from whichroom.taxonomy.catalogue import scenes
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from whichroom import Recognizer
-from whichroom.recognition.word_vectors import WordVectors, hinge, tf_idf, train
+from whichroom.recognition.objects.reranking import WordVectors, hinge, tf_idf, train
 from whichroom.taxonomy.catalogue import environments
 
 # Two objects on the axes; three scenes, fewer than five.

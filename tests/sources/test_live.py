@@ -12,9 +12,9 @@ import pytest
 from tests.recordings import http_camera
 from whichroom import SourceError, Tracker
 from whichroom.sources.frames import Frame
-from whichroom.sources.live import newest_frames
-from whichroom.sources.nao import _address_and_login, _Login
 from whichroom.sources.opening import open_source
+from whichroom.sources.video.live import newest_frames
+from whichroom.sources.video.nao import _address_and_login, _Login
 
 
 def test_a_busy_reader_gets_the_newest_frame():

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from whichroom import PictureError
-from whichroom.sources.folders import find_photos
-from whichroom.sources.photos import read_photo
+from whichroom.sources.photos.decoding import read_photo
+from whichroom.sources.photos.folders import find_photos
 
 pillow_heif.register_heif_opener()
 COLOURS = np.array([[[200, 30, 30], [30, 200, 30]], [[30, 30, 200], [240, 240, 240]]], np.uint8)

@@ -8,7 +8,7 @@ from tests.recordings import write_video
 from whichroom import UsageError
 from whichroom.geometry import Position, compose, invert, unit_quaternion
 from whichroom.sources.opening import open_source
-from whichroom.sources.poses import read_poses
+from whichroom.sources.poses.trajectory import read_poses
 
 # The video has 80 frames in 20 s, and the camera moves along x at 0.5 m/s.
 FRAMES = np.arange(80) / 4

@@ -9,7 +9,7 @@ from PIL import Image
 from tests.recordings import write_video
 from whichroom import SourceError
 from whichroom.sources.opening import open_source
-from whichroom.sources.video import _packets, to_image
+from whichroom.sources.video.decoding import _packets, to_image
 
 NOISE = [
     Image.fromarray(each) for each in np.random.default_rng(0).integers(0, 255, (20, 240, 320, 3), np.uint8)

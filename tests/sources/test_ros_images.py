@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from whichroom import PictureError
-from whichroom.sources.ros_images import decode_message
+from whichroom.sources.ros.images import decode_message
 
 R, G, B = 200, 100, 40
 Y, U, V = 122, 86, 176  # The same colour in BT.601.

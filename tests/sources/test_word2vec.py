@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from whichroom import Recognizer, UsageError
-from whichroom.sources.word2vec import read_word_vectors
+from whichroom.formats.word2vec import read_word_vectors
 
 VECTORS = {"Stove": [1, 0], "kitchen": [2, 0], "bed": [0, 1], "bedroom": [0, 3], "living_room": [3, 4]}
 TEXT = "5 2\r\n" + "".join(f"{word} {x} {y} \r\n\r\n" for word, (x, y) in VECTORS.items())

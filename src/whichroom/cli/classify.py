@@ -21,7 +21,7 @@ from whichroom.cli.output import csv_line, progress_bar, say, say_json, write_li
 from whichroom.errors import UsageError
 from whichroom.recognition.result import Failure, Result
 from whichroom.recognizer import Recognizer
-from whichroom.sources.folders import find_photos
+from whichroom.sources.photos.folders import find_photos
 from whichroom.storage import replacing
 
 

@@ -14,7 +14,7 @@ from whichroom.plots.walks import draw_map
 from whichroom.recognizer import Recognizer
 from whichroom.sources.frames import Source
 from whichroom.storage import FIGURE_SUFFIXES
-from whichroom.tracker import Tracker
+from whichroom.tracking.tracker import Tracker
 
 MAP_SUFFIXES = (".geojson", ".json")
 

@@ -12,8 +12,8 @@ from whichroom.cli.output import note
 from whichroom.encoder.devices import DEVICES
 from whichroom.recognition.presets import DEFAULT_PRESET, PRESETS
 from whichroom.recognizer import Recognizer
-from whichroom.sources.photos import MAX_BYTES
-from whichroom.sources.poses import METRES_PER_UNIT
+from whichroom.sources.photos.decoding import MAX_BYTES
+from whichroom.sources.poses.trajectory import METRES_PER_UNIT
 
 Command = Callable[..., Any]
 

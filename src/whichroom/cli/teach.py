@@ -9,7 +9,7 @@ from whichroom.cli.files import Output, overwrite_option
 from whichroom.cli.options import environment_option, json_option
 from whichroom.cli.output import note, progress_bar, say, say_json
 from whichroom.learning.teach import Lesson, teach
-from whichroom.recognition.model import HEADS, Head
+from whichroom.recognition.taught.model import HEADS, Head
 
 output_option = click.option("-o", "--output", required=True, type=Output(), help="The model to write.")
 head_option = click.option(

@@ -11,8 +11,8 @@ from whichroom.cli.output import OutputError, progress_bar, say, say_json
 from whichroom.cli.stopping import stopping_on_signals
 from whichroom.recognizer import Recognizer
 from whichroom.sources.frames import Frame, Source
-from whichroom.tracker import Tracker
 from whichroom.tracking.track import Segment, Stays, Track
+from whichroom.tracking.tracker import Tracker
 
 
 @click.command("watch")

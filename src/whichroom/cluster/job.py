@@ -19,10 +19,10 @@ from whichroom.bundling import bundle
 from whichroom.cluster.store import Store, finished, name_of, photos_in
 from whichroom.cluster.worker import Worker
 from whichroom.errors import SourceError, UsageError
+from whichroom.formats.bundle_file import fingerprint
 from whichroom.parallel import usable_cores
 from whichroom.progress import Progress, silent
 from whichroom.recognizer import Recognizer, Request
-from whichroom.sources.bundle_file import fingerprint
 
 SMALLEST_PART, LARGEST_PART, PARTS_PER_WORKER = 8, 2_000, 40
 CONNECTION_TRIES = 3

@@ -9,7 +9,7 @@ import pyarrow.parquet
 from pyarrow import fs
 
 from whichroom.errors import UsageError
-from whichroom.sources.folders import PHOTO_SUFFIXES, find_photos, is_hidden
+from whichroom.sources.photos.folders import PHOTO_SUFFIXES, find_photos, is_hidden
 
 # The ending of the files whose rows are storage errors.
 RETRY = "-retry.parquet"

@@ -18,7 +18,7 @@ from whichroom.errors import PictureError, StorageError
 from whichroom.parallel import ordered_map
 from whichroom.recognition.result import Failure
 from whichroom.recognizer import Recognizer, Request
-from whichroom.sources.photos import MAX_BYTES, Photo, read_photo
+from whichroom.sources.photos.decoding import MAX_BYTES, Photo, read_photo
 
 _BOXED = [("score", pa.float32()), ("box", pa.list_(pa.float32()))]
 SCHEMA = pa.schema(

@@ -14,10 +14,10 @@ from whichroom.learning.heads import combine, fit_parts
 from whichroom.learning.samples import Samples, encode_files, is_video
 from whichroom.learning.splits import earlier_twins
 from whichroom.progress import Progress, silent
-from whichroom.recognition.calibration import default_calibration
-from whichroom.recognition.candidates import Candidates
-from whichroom.recognition.model import affine
 from whichroom.recognition.pipeline import Pipeline
+from whichroom.recognition.scenes.calibration import default_calibration
+from whichroom.recognition.scenes.candidates import Candidates
+from whichroom.recognition.taught.model import affine
 from whichroom.taxonomy.catalogue import Scene
 
 MIN_SIDE = 48

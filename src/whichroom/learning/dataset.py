@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from whichroom.errors import UsageError
-from whichroom.sources.folders import find_photos, is_photo, visible_entries, walk
+from whichroom.sources.photos.folders import find_photos, is_photo, visible_entries, walk
 from whichroom.taxonomy.catalogue import UNKNOWN, Scene, scenes
 from whichroom.taxonomy.choices import built_in_meanings
 from whichroom.taxonomy.names import name_key

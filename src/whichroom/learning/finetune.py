@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from whichroom.errors import MissingExtraError, PictureError, UsageError
+from whichroom.formats.model_file import save_model
 from whichroom.learning.clean import clean_files
 from whichroom.learning.dataset import is_lettered_places365, places365_folders, scene_folders
 from whichroom.learning.fitting import DEFAULT_MIX, fit_sharpness
@@ -17,11 +18,10 @@ from whichroom.learning.samples import encode_files
 from whichroom.learning.teach import Lesson, check_output, check_plan
 from whichroom.parallel import ordered_map, usable_cores
 from whichroom.progress import Progress, silent
-from whichroom.recognition.ecoc import code_for
-from whichroom.recognition.model import Network
 from whichroom.recognition.result import Failure
-from whichroom.sources.model_file import save_model
-from whichroom.sources.photos import read_photo
+from whichroom.recognition.taught.ecoc import code_for
+from whichroom.recognition.taught.model import Network
+from whichroom.sources.photos.decoding import read_photo
 from whichroom.taxonomy.catalogue import Scene
 from whichroom.taxonomy.choices import EnvironmentChoice, choose_environment
 

@@ -9,10 +9,10 @@ from whichroom.arrays import Flags, Floats, Integers, logsumexp, softmax
 from whichroom.learning.heads import Parts, add_columns, combine, fit_parts
 from whichroom.learning.samples import Samples
 from whichroom.learning.splits import groups_of, held_out_folds
-from whichroom.recognition.candidates import Candidates
-from whichroom.recognition.model import Head, Model, affine
+from whichroom.recognition.objects.reranking import TOP, WordVectors, train
 from whichroom.recognition.pipeline import Pipeline
-from whichroom.recognition.word_vectors import TOP, WordVectors, train
+from whichroom.recognition.scenes.candidates import Candidates
+from whichroom.recognition.taught.model import Head, Model, affine
 from whichroom.taxonomy.catalogue import Scene
 from whichroom.taxonomy.vocabulary import vocabulary
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from whichroom.arrays import Flags, Floats, Integers, sigmoid, softmax, unit
-from whichroom.recognition.calibration import default_calibration
-from whichroom.recognition.ecoc import code_for, column_logits
-from whichroom.recognition.model import Head, Memory, Model
-from whichroom.recognition.scene_space import scene_space
+from whichroom.recognition.scenes.calibration import default_calibration
+from whichroom.recognition.scenes.space import scene_space
+from whichroom.recognition.taught.ecoc import code_for, column_logits
+from whichroom.recognition.taught.model import Head, Memory, Model
 from whichroom.taxonomy import catalogue
 from whichroom.taxonomy.catalogue import Scene
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from whichroom.errors import UsageError
-from whichroom.recognition.model import Head
+from whichroom.recognition.taught.model import Head
 
 # name → timm's pretrained weights, their picture size, and the smallest that the network takes.
 ARCHITECTURES = {

@@ -19,13 +19,13 @@ from whichroom.encoder.image import recipe_id
 from whichroom.errors import PictureError, SourceError, UsageError
 from whichroom.parallel import ordered_map, usable_cores
 from whichroom.progress import Progress, silent
-from whichroom.recognition import way_up
-from whichroom.recognition.objects import VECTORS
+from whichroom.recognition.objects.parser import VECTORS
 from whichroom.recognition.result import Failure
+from whichroom.recognition.views import way_up
 from whichroom.recognizer import Recognizer
-from whichroom.sources.folders import is_photo
-from whichroom.sources.photos import read_photo
-from whichroom.sources.video import VIDEO_SUFFIXES, frame_times, video_frames
+from whichroom.sources.photos.decoding import read_photo
+from whichroom.sources.photos.folders import is_photo
+from whichroom.sources.video.decoding import VIDEO_SUFFIXES, frame_times, video_frames
 from whichroom.taxonomy.catalogue import Scene
 
 MAX_FILES = 200_000

@@ -8,17 +8,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from whichroom.errors import UsageError
+from whichroom.formats.model_file import check_taught_rooms_kept, save_model
 from whichroom.learning.clean import Finding, find_faults
 from whichroom.learning.dataset import scene_folders
 from whichroom.learning.fitting import fit_model
 from whichroom.learning.samples import Samples, encode_files, is_photo_or_video
 from whichroom.progress import Progress, silent
-from whichroom.recognition.candidates import Candidates
-from whichroom.recognition.model import HEADS, Head
 from whichroom.recognition.result import Failure
-from whichroom.recognition.scene_space import scene_space
-from whichroom.recognition.scores import TextScorer
-from whichroom.sources.model_file import check_taught_rooms_kept, save_model
+from whichroom.recognition.scenes.candidates import Candidates
+from whichroom.recognition.scenes.scorer import TextScorer
+from whichroom.recognition.scenes.space import scene_space
+from whichroom.recognition.taught.model import HEADS, Head
 from whichroom.storage import File, check_outputs
 from whichroom.taxonomy import catalogue
 from whichroom.taxonomy.catalogue import Environment, Scene

@@ -7,7 +7,7 @@ from html import escape
 
 from whichroom.errors import PictureError
 from whichroom.learning.clean import Cleaning, Finding
-from whichroom.sources.photos import read_photo
+from whichroom.sources.photos.decoding import read_photo
 from whichroom.storage import replacing
 
 THUMBNAIL = 200

@@ -1,1 +1,1 @@
-"""From vectors to a calibrated result, in NumPy."""
+"""A picture → a result. Start at `engine.py`."""

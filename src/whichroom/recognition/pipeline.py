@@ -7,16 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from whichroom.arrays import Flags, Floats, logsumexp, sigmoid, softmax, unit
-from whichroom.recognition.calibration import confidence, default_calibration, hedge
-from whichroom.recognition.candidates import Candidates
-from whichroom.recognition.model import Model
-from whichroom.recognition.objects import SceneParser
+from whichroom.recognition.objects.parser import SceneParser
+from whichroom.recognition.objects.reranking import WordVectors
+from whichroom.recognition.objects.text_table import Reranker, word_table
 from whichroom.recognition.result import Guess, Result
-from whichroom.recognition.scene_space import SceneSpace, scene_space
-from whichroom.recognition.scores import Similarities, TextScorer
-from whichroom.recognition.taught import TaughtScorer
-from whichroom.recognition.word_tables import Reranker, word_table
-from whichroom.recognition.word_vectors import WordVectors
+from whichroom.recognition.scenes.calibration import confidence, default_calibration, hedge
+from whichroom.recognition.scenes.candidates import Candidates
+from whichroom.recognition.scenes.scorer import Similarities, TextScorer
+from whichroom.recognition.scenes.space import SceneSpace, scene_space
+from whichroom.recognition.taught.model import Model
+from whichroom.recognition.taught.scorer import TaughtScorer
 from whichroom.taxonomy.catalogue import UNKNOWN, outside_places
 
 # Othman and Rad's fallback: below this confidence, offer the second guess. A poor picture is then `unknown`.

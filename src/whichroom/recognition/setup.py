@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from whichroom.arrays import Floats
-from whichroom.recognition.candidates import Candidates
-from whichroom.recognition.model import Model
-from whichroom.recognition.objects import SceneParser
+from whichroom.recognition.objects.parser import SceneParser
+from whichroom.recognition.objects.text_table import Lexicon, Reranker, Table
 from whichroom.recognition.pipeline import Pipeline
 from whichroom.recognition.presets import DEFAULT_PRESET
-from whichroom.recognition.scene_space import SceneSpace, scene_space
-from whichroom.recognition.word_tables import Lexicon, Reranker, Table
+from whichroom.recognition.scenes.candidates import Candidates
+from whichroom.recognition.scenes.space import SceneSpace, scene_space
+from whichroom.recognition.taught.model import Model
 from whichroom.storage import File
 from whichroom.taxonomy.catalogue import Environment, Scene
 

@@ -21,9 +21,9 @@ from std_msgs.msg import String
 from whichroom.errors import PictureError, UsageError
 from whichroom.recognizer import Recognizer, Request
 from whichroom.ros.camera import CameraSubscription
-from whichroom.sources.ros_messages import RobotState
-from whichroom.tracker import Tracker
+from whichroom.sources.ros.robot_state import RobotState
 from whichroom.tracking.track import Track
+from whichroom.tracking.tracker import Tracker
 
 try:
     from vision_msgs.msg import Classification, ObjectHypothesis

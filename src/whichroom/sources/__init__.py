@@ -1,1 +1,1 @@
-"""Files, cameras and messages → pictures."""
+"""Where pictures come from. A moving source starts at `opening.py`, and gives the frames of `frames.py`."""

@@ -13,13 +13,13 @@ from pathlib import Path
 
 from whichroom.errors import SourceError, UsageError
 from whichroom.sources.bags.parts import bag_files
-from whichroom.sources.frame_folders import FrameFolder, folder_frames, read_frame_folder
 from whichroom.sources.frames import Frame, Source
-from whichroom.sources.live import newest_frames
-from whichroom.sources.nao import nao_frames
-from whichroom.sources.pose_clock import PoseOptions, with_poses
-from whichroom.sources.poses import read_poses
-from whichroom.sources.video import frame_times, has_an_end, video_frames
+from whichroom.sources.poses.alignment import PoseOptions, with_poses
+from whichroom.sources.poses.trajectory import read_poses
+from whichroom.sources.video.decoding import frame_times, has_an_end, video_frames
+from whichroom.sources.video.frame_folders import FrameFolder, folder_frames, read_frame_folder
+from whichroom.sources.video.live import newest_frames
+from whichroom.sources.video.nao import nao_frames
 from whichroom.storage import File
 
 STREAM_SCHEMES = ("rtsp", "rtsps", "rtmp", "http", "https", "tcp", "udp")

@@ -1,1 +1,1 @@
-"""Results over time: the current room, and the stays."""
+"""Frames over time → the current room, and the stays. Start at `tracker.py`."""

@@ -1,7 +1,7 @@
 """Which way up a camera is mounted, from its first clear views."""
 
-from whichroom.recognition.viewer import View
-from whichroom.recognition.way_up import Expectation
+from whichroom.recognition.views.viewer import View
+from whichroom.recognition.views.way_up import Expectation
 
 # It is known when one way leads by this many clear views, or after this many of any kind.
 LEAD, MOST_VIEWS = 3, 20

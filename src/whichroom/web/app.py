@@ -21,10 +21,10 @@ from whichroom.geometry import Position
 from whichroom.recognizer import Recognizer
 from whichroom.recognizer import Request as Wanted
 from whichroom.sources.frames import Frame
-from whichroom.sources.photos import read_photo
+from whichroom.sources.photos.decoding import read_photo
 from whichroom.taxonomy.catalogue import environments
 from whichroom.taxonomy.choices import built_in_environment
-from whichroom.tracker import Tracker
+from whichroom.tracking.tracker import Tracker
 from whichroom.web import schemas
 from whichroom.web.cameras import Cameras
 from whichroom.web.guards import MAX_PIXELS, Admission, check_caller, read_upload

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from fastapi import HTTPException
 
 from whichroom.recognizer import Recognizer
-from whichroom.tracker import Tracker
+from whichroom.tracking.tracker import Tracker
 
 MAX_CAMERAS = 64
 IDLE_SECONDS = 300

@@ -19,7 +19,7 @@ from whichroom.learning.cnn.networks import Classifiers, pretrained
 from whichroom.learning.recipe import Recipe
 from whichroom.parallel import ordered_map, usable_cores
 from whichroom.progress import Progress
-from whichroom.sources.photos import read_photo
+from whichroom.sources.photos.decoding import read_photo
 from whichroom.storage import replacing
 
 log = logging.getLogger(__name__)

@@ -19,9 +19,9 @@ from whichroom.sources.bags.topics import (
     nearest_topics,
 )
 from whichroom.sources.frames import Frame
-from whichroom.sources.ros_images import codec_of
-from whichroom.sources.ros_messages import RobotState
-from whichroom.sources.ros_poses import Locator
+from whichroom.sources.ros.images import codec_of
+from whichroom.sources.ros.locator import Locator
+from whichroom.sources.ros.robot_state import RobotState
 
 log = logging.getLogger(__name__)
 

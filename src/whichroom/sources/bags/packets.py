@@ -8,8 +8,8 @@ from typing import Any
 import av
 
 from whichroom.sources.frames import Frame
-from whichroom.sources.photos import MAX_PIXELS
-from whichroom.sources.video import to_image
+from whichroom.sources.photos.decoding import MAX_PIXELS
+from whichroom.sources.video.decoding import to_image
 
 # No codec holds back more pictures than this.
 MOST_WAITING = 32

@@ -15,7 +15,7 @@ import zstandard
 
 from whichroom.errors import SourceError
 from whichroom.sources.bags.records import Record, Storage, Topic
-from whichroom.sources.folders import PHOTO_SUFFIXES, visible_entries
+from whichroom.sources.photos.folders import PHOTO_SUFFIXES, visible_entries
 
 # first bytes → the module that reads the file
 STORAGES = {b"#ROSBAG V2.0": "ros1", b"\x89MCAP": "mcap_file", b"SQLite format 3": "sqlite_file"}

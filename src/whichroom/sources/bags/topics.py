@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from whichroom.errors import UsageError
-from whichroom.sources.ros_images import format_of
+from whichroom.sources.ros.images import format_of
 
 DEPTH_NAME = re.compile(r"depth|disparity", re.IGNORECASE)
 # By ROS's convention these are distances. Some infrared cameras use the first all the same.

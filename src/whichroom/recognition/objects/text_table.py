@@ -7,9 +7,9 @@ import numpy as np
 
 from whichroom.arrays import Floats, softmax, unit
 from whichroom.errors import UsageError
-from whichroom.recognition.objects import SceneParser
-from whichroom.recognition.scene_space import SceneSpace
-from whichroom.recognition.word_vectors import WordVectors, tf_idf
+from whichroom.recognition.objects.parser import SceneParser
+from whichroom.recognition.objects.reranking import WordVectors, tf_idf
+from whichroom.recognition.scenes.space import SceneSpace
 from whichroom.taxonomy.catalogue import Scene
 
 # Phrases → their vectors, with zeros for those it lacks.

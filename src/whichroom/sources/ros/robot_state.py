@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any
 
 from whichroom.sources.frames import Frame
-from whichroom.sources.ros_images import decode_message
-from whichroom.sources.ros_poses import Locator
+from whichroom.sources.ros.images import decode_message
+from whichroom.sources.ros.locator import Locator
 from whichroom.taxonomy.position import Fix, receiver_fix
 
 # Indoors, receivers go on reporting ever worse fixes.

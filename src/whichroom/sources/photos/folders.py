@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from whichroom.sources.photos import open_header
+from whichroom.sources.photos.decoding import open_header
 
 PHOTO_SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".heic", ".heif", ".avif"}
 PHOTO_SUFFIXES |= {".tif", ".tiff", ".gif", ".bmp", ".ppm", ".pgm"}

@@ -7,7 +7,7 @@ import numpy as np
 
 from whichroom.arrays import Floats, read_arrays, sigmoid
 from whichroom.encoder import GRID, WIDTH
-from whichroom.recognition.lens import Lens
+from whichroom.recognition.objects.lens import Lens
 from whichroom.recognition.result import Box, Door
 
 WEIGHTS = files("whichroom.recognition") / "doors.npz"

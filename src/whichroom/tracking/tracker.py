@@ -13,12 +13,12 @@ from whichroom.errors import PictureError, SourceError, UsageError
 from whichroom.geometry import Position
 from whichroom.parallel import one_blas_thread, ordered_map
 from whichroom.recognition.result import Result
-from whichroom.recognition.viewer import View
-from whichroom.recognition.way_up import Expectation, turned
+from whichroom.recognition.views.viewer import View
+from whichroom.recognition.views.way_up import Expectation, turned
 from whichroom.recognizer import Recognizer, Request
 from whichroom.sources.frames import Frame, Source
 from whichroom.sources.opening import open_source
-from whichroom.sources.photos import Photo, Picture
+from whichroom.sources.photos.decoding import Photo, Picture
 from whichroom.storage import File
 from whichroom.taxonomy.choices import EnvironmentChoice
 from whichroom.taxonomy.position import Fix, FixChoice

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from whichroom.arrays import Floats, softmax, unit
-from whichroom.recognition.candidates import Candidates
-from whichroom.recognition.scene_space import SceneSpace
-from whichroom.recognition.twins import find_twins, with_twins_wording
+from whichroom.recognition.scenes.candidates import Candidates
+from whichroom.recognition.scenes.space import SceneSpace
+from whichroom.recognition.scenes.twins import find_twins, with_twins_wording
 from whichroom.taxonomy import catalogue
 
 RESEMBLANCE = 15.0

@@ -6,8 +6,8 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from whichroom.arrays import Flags, Floats, Integers, sigmoid, unit
-from whichroom.recognition.ecoc import column_logits, decode
-from whichroom.recognition.word_vectors import WordVectors
+from whichroom.recognition.objects.reranking import WordVectors
+from whichroom.recognition.taught.ecoc import column_logits, decode
 from whichroom.taxonomy.catalogue import Environment, Scene
 
 Head: TypeAlias = Literal["linear", "ecoc", "ecoc-regression"]

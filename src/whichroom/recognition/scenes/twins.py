@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whichroom.arrays import Floats, unit
-from whichroom.recognition.scene_space import SceneSpace
+from whichroom.recognition.scenes.space import SceneSpace
 from whichroom.taxonomy import catalogue
 from whichroom.taxonomy.catalogue import Scene
 

@@ -9,11 +9,11 @@ from whichroom.arrays import Floats, Pixels
 from whichroom.encoder.image import Encoding, ImageEncoder, glance_pixels, to_pixels
 from whichroom.encoder.network import NetworkRunner
 from whichroom.parallel import one_blas_thread
-from whichroom.recognition import quality
-from whichroom.recognition.objects import Parse
+from whichroom.recognition.objects.parser import Parse
 from whichroom.recognition.pipeline import Observation
 from whichroom.recognition.setup import Setup
-from whichroom.recognition.way_up import Expectation, best_turn, turn_probabilities, turned
+from whichroom.recognition.views import quality
+from whichroom.recognition.views.way_up import Expectation, best_turn, turn_probabilities, turned
 
 
 class View(NamedTuple):

@@ -14,7 +14,7 @@ from PIL import Image
 from whichroom.errors import PictureError, SourceError
 from whichroom.parallel import usable_cores
 from whichroom.sources.frames import Frame
-from whichroom.sources.photos import DECODED_SIDE, MAX_PIXELS
+from whichroom.sources.photos.decoding import DECODED_SIDE, MAX_PIXELS
 
 if TYPE_CHECKING:
     from av import VideoFrame

@@ -9,8 +9,8 @@ import numpy as np
 from PIL import Image
 
 from whichroom.errors import PictureError
-from whichroom.sources.folders import find_photos
-from whichroom.sources.photos import Photo, Picture, read_photo
+from whichroom.sources.photos.decoding import Photo, Picture, read_photo
+from whichroom.sources.photos.folders import find_photos
 
 
 class Pending(NamedTuple):

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from whichroom.recognition.model import Memory, Model, Network
-from whichroom.recognition.word_vectors import WordVectors
-from whichroom.sources.container import Arrays, holds, peek, read_container, write_container
+from whichroom.formats.container import Arrays, holds, peek, read_container, write_container
+from whichroom.recognition.objects.reranking import WordVectors
+from whichroom.recognition.taught.model import Memory, Model, Network
 from whichroom.storage import check_rooms_kept
 from whichroom.taxonomy.catalogue import Scene
 from whichroom.taxonomy.names import name_key

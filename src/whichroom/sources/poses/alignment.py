@@ -11,7 +11,7 @@ from whichroom.arrays import Floats
 from whichroom.errors import UsageError
 from whichroom.geometry import Position, unit_quaternion
 from whichroom.sources.frames import Frame
-from whichroom.sources.poses import METRES_PER_UNIT, Trajectory
+from whichroom.sources.poses.trajectory import METRES_PER_UNIT, Trajectory
 
 SECONDS_PER_UNIT = (1.0, 1e-3, 1e-6, 1e-9)
 # No tracker gives poses more often, or more seldom, than this many seconds apart.

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from whichroom.arrays import Flags, Floats, softmax
-from whichroom.recognition.model import Model
-from whichroom.recognition.word_vectors import WordVectors
+from whichroom.recognition.objects.reranking import WordVectors
+from whichroom.recognition.taught.model import Model
 from whichroom.taxonomy.catalogue import Scene, scenes
 
 # An office that the model does not recognise is "office", not "Anna's office".

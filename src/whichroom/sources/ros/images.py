@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from whichroom.errors import PictureError
-from whichroom.sources.photos import check_size, read_photo
+from whichroom.sources.photos.decoding import check_size, read_photo
 
 PACKED = {"8uc1": "mono8", "8uc3": "bgr8", "8uc4": "bgra8", "16uc1": "mono16", "16uc3": "bgr16"}
 # Orbbec and some USB drivers put a whole JPEG in a raw image.

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from whichroom.formats.container import Arrays, checksum, read_container, write_container
+from whichroom.formats.model_file import VERSION as MODEL_VERSION
+from whichroom.formats.model_file import pack_model, unpack_model
 from whichroom.recognition.presets import DEFAULT_PRESET
 from whichroom.recognition.setup import Setup
-from whichroom.sources.container import Arrays, checksum, read_container, write_container
-from whichroom.sources.model_file import VERSION as MODEL_VERSION
-from whichroom.sources.model_file import pack_model, unpack_model
 from whichroom.storage import File
 from whichroom.taxonomy.catalogue import scenes
 from whichroom.taxonomy.packing import pack_environment, pack_scene, unpack_environment, unpack_scene

@@ -16,7 +16,7 @@ from PIL.JpegImagePlugin import JpegImageFile
 
 from whichroom.encoder import SIDE
 from whichroom.errors import PictureError, StorageError, TooLargeError
-from whichroom.sources.exif import field_of_view, read_tags
+from whichroom.sources.photos.exif import field_of_view, read_tags
 from whichroom.taxonomy.position import Fix
 
 Picture: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]

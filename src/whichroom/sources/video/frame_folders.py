@@ -11,9 +11,9 @@ from typing import NamedTuple
 from PIL import Image
 
 from whichroom.errors import PictureError, SourceError
-from whichroom.sources.folders import find_photos
 from whichroom.sources.frames import Frame
-from whichroom.sources.photos import open_header, read_photo
+from whichroom.sources.photos.decoding import open_header, read_photo
+from whichroom.sources.photos.folders import find_photos
 
 # Data sets put these beside the colour frames.
 NOT_A_VIEW = re.compile(

@@ -1,0 +1,1 @@
+"""Files that whichroom stores or takes in, other than pictures and maps."""

@@ -1,0 +1,1 @@
+"""Objects and doors, and re-ranking scenes by the objects."""

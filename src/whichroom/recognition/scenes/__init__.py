@@ -1,0 +1,1 @@
+"""Rank scenes by their wording alone, and know when none fits."""

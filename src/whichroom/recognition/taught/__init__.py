@@ -1,0 +1,1 @@
+"""Use a model of the user's own rooms. `learning` makes one."""

@@ -1,0 +1,1 @@
+"""ROS messages, whether they come from a bag or a live graph."""
