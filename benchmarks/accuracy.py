@@ -4,11 +4,13 @@ import numpy as np
 
 from benchmarks.common import evaluated, percent, remembering, table
 from tools.data import PHOTO_SETS, encoded, photos, scene_list
-from tools.fit_scenes import fit_space, training_photos
+from tools.fit.scenes import fit_space, training_photos
 from whichroom import Recognizer
+from whichroom.encoder.encoders import BASE
 from whichroom.recognition.scenes.candidates import Candidates
 from whichroom.recognition.scenes.scorer import TextScorer
 from whichroom.recognition.scenes.space import embed_scenes
+from whichroom.taxonomy.choices import choose_scenes
 
 SHOPS = ("bakery", "bookstore", "candy_store", "clothing_store", "supermarket")
 
@@ -45,15 +47,17 @@ def refusals():
 
 def fairness():
     """Recall of each scene with no fitting, with its photos left out of the fit, and with them in."""
-    vectors, labels = training_photos()
+    vectors, labels = training_photos(BASE)
     folds = [np.unique(labels)[start::3] for start in range(3)]
-    spaces = [fit_space(vectors[~np.isin(labels, fold)], labels[~np.isin(labels, fold)]) for fold in folds]
+    spaces = [
+        fit_space(BASE, vectors[~np.isin(labels, fold)], labels[~np.isin(labels, fold)]) for fold in folds
+    ]
     for name in PHOTO_SETS:
-        candidates = Candidates.listed(Recognizer(scenes=scene_list(name)).setup.scenes)
-        paths, encodings = encoded(f"{name}/test")
+        candidates = Candidates.listed(choose_scenes(scene_list(name)))
+        paths, encodings = encoded(BASE, f"{name}/test")
         truth = np.array([path.parent.name for path in paths])
         ids = np.array(candidates.ids)
-        plain = ids[(encodings @ embed_scenes(candidates.scenes)[:, 0].T).argmax(axis=1)] == truth
+        plain = ids[(encodings @ embed_scenes(BASE, candidates.scenes)[:, 0].T).argmax(axis=1)] == truth
         left_out, included = [], []
         for fold, space in zip(folds, spaces, strict=True):
             right = ids[TextScorer(candidates, space)(encodings).candidates.argmax(axis=1)] == truth

@@ -8,12 +8,13 @@ import time
 from functools import cache, partial
 from pathlib import Path
 
-from tools.data import DATA, float_encoder
+from tools.data import DATA, float_runner
 from whichroom import Recognizer, evaluate
-from whichroom.encoder.image import shared_encoder
+from whichroom.encoder.image import shared_runner
 from whichroom.parallel import usable_cores
 from whichroom.recognition.setup import Setup
 from whichroom.recognition.views.viewer import Viewer
+from whichroom.recognizer import engine_of
 
 WHICHROOM = [sys.executable, "-m", "whichroom"]
 # Started from a small process, because a child's peak memory begins at its parent's size.
@@ -56,12 +57,12 @@ def machine():
 class RememberingViewer(Viewer):
     """Encodes each picture once, however many lists of candidates it is ranked among."""
 
-    def __init__(self, encoder):
-        super().__init__(encoder, Setup())
+    def __init__(self, runner):
+        super().__init__(runner, Setup(runner.encoder))
         self._views = {}
 
-    def glance(self, image, threads=None):
-        return self._remembered(image, "glance", partial(super().glance, image, threads))
+    def look_quickly(self, image, threads=None):
+        return self._remembered(image, "quickly", partial(super().look_quickly, image, threads))
 
     def look(self, image, *, threads=None, expected=None):
         return self._remembered(
@@ -76,14 +77,16 @@ class RememberingViewer(Viewer):
 
 
 @cache
-def _viewer(exact):
-    return RememberingViewer(float_encoder() if exact else shared_encoder())
+def _viewer(encoder, exact=False):
+    return RememberingViewer(float_runner(encoder) if exact else shared_runner(encoder))
 
 
 def remembering(environment=None, preset=None, **options):
     """A real recognizer that shares its encodings. The preset `float` is the float model's full pass."""
     recognizer = Recognizer(environment, preset="accurate" if preset == "float" else preset, **options)
-    recognizer.viewer = _viewer(preset == "float")
+    engine = engine_of(recognizer)
+    engine.viewer = _viewer(engine.setup.encoder, preset == "float")
+    engine.quick_viewer = _viewer(engine.setup.encoder.quick)
     return recognizer
 
 

@@ -10,7 +10,9 @@ from whichroom import Recognizer
 from whichroom.learning.evaluate import summarise
 from whichroom.parallel import ordered_map, usable_cores
 from whichroom.recognition.objects.doors import overlaps
-from whichroom.recognition.pipeline import Observation
+from whichroom.recognition.verdict import Observation
+from whichroom.recognizer import engine_of
+from whichroom.sources.photos.decoding import read_photo
 
 
 def f1(said, true):
@@ -66,14 +68,18 @@ def cost():
 
 
 def with_and_without(recognizer, pictures, truth):
+    engine = engine_of(recognizer)
     views = ordered_map(
-        lambda each: recognizer.viewer.look(recognizer.read(each).image, parse=True, threads=1),
+        lambda each: engine.viewer.look(read_photo(each).image, parse=True, threads=1),
         pictures,
         usable_cores(),
     )
-    pipeline = recognizer.pipeline_at(None)
+    pipeline = engine.pipeline_at(None)
     pairs = [
-        [pipeline.recognise(Observation(view.vector, objects)) for objects in (None, view.parse.present)]
+        [
+            pipeline.result(pipeline.score(Observation(view.vector, objects)))
+            for objects in (None, view.parse.present)
+        ]
         for view in views
     ]
     before, after = (summarise(zip(truth, results, strict=False)) for results in zip(*pairs, strict=True))

@@ -12,7 +12,9 @@ from benchmarks.common import percent, seconds, table
 from tools.data import DATA, photos, scene_list
 from whichroom import Recipe, Recognizer, evaluate, finetune, teach
 from whichroom.encoder.cache import cache_folder, cached
+from whichroom.encoder.encoders import BASE
 from whichroom.recognition.taught.ecoc import decode
+from whichroom.recognizer import engine_of
 
 TRAIN, TEST = DATA / "rooms5/train", DATA / "rooms5/test"
 SCALED_DOWN = Recipe(epochs=1, frozen=15, size=128, bfloat16=True)
@@ -21,7 +23,7 @@ SCALED_DOWN = Recipe(epochs=1, frozen=15, size=128, bfloat16=True)
 def cnn_rows(name, model, clean, **settings):
     time = f"{seconds(lambda: finetune(TRAIN, model, replace(SCALED_DOWN, **settings), clean=clean)):.0f} s"
     recognizer = Recognizer(model=model)
-    if (code := recognizer.model.code) is None:
+    if (code := engine_of(recognizer).setup.model.code) is None:
         evaluation = evaluate(recognizer, TEST)
         return [(name, percent(evaluation.top1), percent(evaluation.top2), time)]
     columns = np.array([result.columns for result in recognizer.classify_many(photos(TEST))])
@@ -57,7 +59,7 @@ def cnns(model):
 def ours(model):
     evaluation = evaluate(Recognizer(scenes=scene_list("rooms5")), TEST)
     yield "whichroom, untaught", percent(evaluation.top1), percent(evaluation.top2), "none"
-    shutil.rmtree(cache_folder() / "photos", ignore_errors=True)
+    shutil.rmtree(cache_folder() / BASE.checkpoint.cache_name / "photos", ignore_errors=True)
     time = seconds(lambda: teach(TRAIN, model))
     evaluation = evaluate(Recognizer(model=model), TEST)
     yield "whichroom, taught", percent(evaluation.top1), percent(evaluation.top2), f"{time:.0f} s"

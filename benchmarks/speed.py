@@ -11,7 +11,7 @@ from benchmarks.common import evaluated, machine, percent, seconds, table
 from benchmarks.peers import peers
 from tools.data import ROOT, photos, scene_list
 from whichroom import Recognizer
-from whichroom.encoder import BLOCKS, GRID, WIDTH
+from whichroom.encoder.encoders import BASE
 from whichroom.encoder.graph import Graph
 from whichroom.encoder.runtime import open_session
 from whichroom.parallel import ordered_map, usable_cores
@@ -20,7 +20,7 @@ from whichroom.recognition.presets import DEFAULT_PRESET, PRESETS
 
 SETS = ("rooms5", "school")
 TURNS = 4
-INT8_MULTIPLY_ADDS = BLOCKS * GRID**2 * 12 * WIDTH**2
+INT8_MULTIPLY_ADDS = BASE.blocks * BASE.grid**2 * 12 * BASE.width**2
 
 
 def throughput():

@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.common import percent, seconds, table
-from tools.data import DATA, encoded
+from tools.data import DATA, photos
 from whichroom.arrays import unit
+from whichroom.encoder.encoders import BASE
 from whichroom.learning.clean import find_faults
 from whichroom.learning.dataset import scene_folders
 from whichroom.learning.evaluate import summarise
@@ -15,25 +16,28 @@ from whichroom.learning.fitting import fit_model
 from whichroom.learning.samples import Samples, encode_files
 from whichroom.recognition.objects.parser import SceneParser
 from whichroom.recognition.objects.text_table import Reranker
-from whichroom.recognition.pipeline import Observation, Pipeline
+from whichroom.recognition.pipeline import Pipeline
 from whichroom.recognition.scenes.candidates import Candidates
+from whichroom.recognition.scenes.space import scene_space
 from whichroom.recognition.setup import Setup
 from whichroom.recognition.taught.model import HEADS
-from whichroom.recognizer import Recognizer
+from whichroom.recognition.verdict import Observation
+from whichroom.recognizer import Recognizer, engine_of
 
 TARGETS = {"rooms5": 93.5, "school": 87, "mall": 82}
 
 
 def load(folder):
     files = scene_folders(DATA / folder)
-    return tuple(files), encode_files(list(files.values()))[0]
+    return tuple(files), encode_files(BASE, list(files.values()))[0]
 
 
 def scored(scenes, model, test, candidates=None):
-    reranker = Reranker(SceneParser(), Setup(model=model).table)
-    pipeline = Pipeline(candidates or Candidates.listed(scenes), model, reranker)
+    reranker = Reranker(SceneParser(BASE), Setup(model=model).table)
+    pipeline = Pipeline(candidates or Candidates.listed(scenes), scene_space(BASE), model, reranker)
     results = (
-        pipeline.recognise(Observation(*seen)) for seen in zip(test.vectors, test.objects, strict=True)
+        pipeline.result(pipeline.score(Observation(*seen)))
+        for seen in zip(test.vectors, test.objects, strict=True)
     )
     return summarise(zip((scenes[label].id for label in test.labels), results, strict=True))
 
@@ -71,12 +75,12 @@ def competition():
     for name in ("school", "mall"):
         (scenes, train), (_, test) = load(f"{name}/train"), load(f"{name}/test")
         model = fit_model(*train[train.labels % 2 == 0].among(scenes)).model
-        candidates = Recognizer(name).candidates
+        candidates = engine_of(Recognizer(name)).pipeline_at(None).candidates
         cells = []
         for side in (0, 1):
-            photos = test[test.labels % 2 == side]
+            own = test[test.labels % 2 == side]
             cells.append(
-                " → ".join(percent(scored(scenes, each, photos, candidates).top1) for each in (None, model))
+                " → ".join(percent(scored(scenes, each, own, candidates).top1) for each in (None, model))
             )
         yield name, *cells
 
@@ -114,10 +118,11 @@ def cleaning(name, split="test"):
     count = len(samples) // 10
     swapped = draw.choice(len(samples), count, replace=False)
     samples.labels[swapped] = (samples.labels[swapped] + draw.integers(1, len(scenes), count)) % len(scenes)
-    strays = encode_files([list(map(str, encoded("not-a-room")[0][:count]))])[0]
+    strays = encode_files(BASE, [list(map(str, photos("not-a-room")[:count]))])[0]
     strays = replace(strays, labels=draw.integers(len(scenes), size=len(strays)))
+    columns = vars(samples).keys() - {"encoder"}
     mixed = Samples(
-        **{key: np.concatenate([array, getattr(strays, key)]) for key, array in vars(samples).items()}
+        BASE, **{name: np.concatenate([getattr(samples, name), getattr(strays, name)]) for name in columns}
     )
     flagged = np.isin(np.arange(len(mixed)), list(find_faults(scenes, mixed)))
     shares = flagged[swapped], flagged[len(samples) :], np.delete(flagged[: len(samples)], swapped)

@@ -16,6 +16,7 @@ from whichroom import Recognizer, Tracker, teach
 from whichroom.learning.metrics import calibration_error
 from whichroom.sources.frames import Frame, Source
 from whichroom.sources.opening import open_source
+from whichroom.sources.photos.decoding import read_photo
 from whichroom.sources.video.decoding import video_frames
 from whichroom.sources.video.live import newest_frames
 
@@ -69,9 +70,7 @@ def tour():
             path for path, result in results if result.scene == path.parent.name and result.confidence >= 0.8
         ]
         stays = [(path.parent.name, pan(path, 50)) for path in clear[:12]]
-        stays.insert(
-            3, (scene, [recognizer.read(each).image for each in walk for _ in range(100 // len(walk))])
-        )
+        stays.insert(3, (scene, [read_photo(each).image for each in walk for _ in range(100 // len(walk))]))
         images = [image for _, own in stays for image in own]
         said = iter(
             tracked(recognizer, (Frame(index / 10, image.copy) for index, image in enumerate(images)))

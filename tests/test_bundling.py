@@ -8,8 +8,11 @@ import pytest
 
 from tools.data import ROOT, photos
 from whichroom import ModelError, Recognizer, bundle, teach
-from whichroom.encoder.image import graph_file, graph_inputs
+from whichroom.encoder.encoders import BASE
+from whichroom.encoder.graph_files import graph_file
+from whichroom.encoder.image import graph_inputs
 from whichroom.formats.container import read_container, write_container
+from whichroom.recognizer import engine_of
 
 
 def test_a_bundle_runs_with_no_network_and_no_cache(labelled, without_network, run, tmp_path):
@@ -61,7 +64,7 @@ def test_damage_and_mix_ups_are_named(tmp_path):
 def test_a_version_1_bundle_still_runs(kitchen, without_network, run, tmp_path):
     """The sample is stored without its 100 MB of graphs, so it gets today's under version 1's names."""
     fields, arrays = read_container(ROOT / "tests/stored/version-1.bundle", "bundle", 1)
-    arrays |= {f"graph.{part}": np.fromfile(graph_file(part), np.uint8) for part in ("vision", "patch")}
+    arrays |= {f"graph.{part}": np.fromfile(graph_file(BASE, part), np.uint8) for part in ("vision", "patch")}
     write_container(packed := tmp_path / "old.bundle", "bundle", 1, fields, arrays)
     call = ["classify", kitchen, "--objects", "--json", "--gps", "1,2", "--bundle", packed]
     offline = [*without_network, sys.executable, "-m", "whichroom", *call]
@@ -71,7 +74,7 @@ def test_a_version_1_bundle_still_runs(kitchen, without_network, run, tmp_path):
     assert record["scene"] == "kitchen" and record["objects"] and not (tmp_path / "none").exists()
     assert {guess["scene"] for guess in record["top"]} == {"kitchen", "tool crib", "blue", "red"}
     # Version 1's own graphs take these, so today's code must go on giving them.
-    inputs = graph_inputs([np.zeros((32, 32, 3), np.uint8)])
+    inputs = graph_inputs([np.zeros((32, 32, 3), np.uint8)], BASE.grid)
     assert {name: (each.dtype.name, each.shape) for name, each in inputs.items()} == {
         "tiles": ("uint8", (1, 4, 768)),
         "places": ("int64", (4,)),
@@ -82,11 +85,8 @@ def test_a_version_1_bundle_still_runs(kitchen, without_network, run, tmp_path):
 def test_a_stored_bundle_opens_whole(version, preset, rotate):
     recognizer = Recognizer(bundle=ROOT / f"tests/stored/version-{version}.bundle", gps="1,2")
     assert recognizer.scenes == ["kitchen", "tool crib", "blue", "red"]
-    assert (recognizer.parser.words[-1], recognizer.setup.preset, recognizer.setup.rotate) == (
-        "headboard",
-        preset,
-        rotate,
-    )
+    setup = engine_of(recognizer).setup
+    assert (setup.parser.words[-1], setup.preset, setup.rotate) == ("headboard", preset, rotate)
 
 
 def test_a_bundle_keeps_every_option_and_many_sites(run, tmp_path):
@@ -103,5 +103,6 @@ def test_a_bundle_keeps_every_option_and_many_sites(run, tmp_path):
     run("bundle", "-o", packed := tmp_path / "b", *options)
     recognizer = Recognizer(bundle=packed, gps="1,49.999")
     assert "bakery" in recognizer.scenes and "bedroom" not in recognizer.scenes
-    assert (recognizer.setup.preset, recognizer.setup.rotate, recognizer.setup.rerank) == ("fast", 90, False)
-    assert Recognizer(bundle=packed, preset="accurate").setup.preset == "accurate"
+    setup = engine_of(recognizer).setup
+    assert (setup.preset, setup.rotate, setup.rerank) == ("fast", 90, False)
+    assert engine_of(Recognizer(bundle=packed, preset="accurate")).setup.preset == "accurate"

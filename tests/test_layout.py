@@ -1,8 +1,11 @@
 import ast
 import importlib.util
+import inspect
+import re
 
 import pytest
 
+import whichroom
 from tools.data import ROOT
 
 # A layer may import its own row and the rows below.
@@ -49,3 +52,20 @@ def test_imports_point_down():
 )
 def test_every_way_of_importing_is_seen(line):
     assert upward_imports(line, "whichroom.sources", "sources")
+
+
+def public_callables():
+    for name in whichroom.__all__:
+        exported = getattr(whichroom, name)
+        if inspect.isfunction(exported) or name in ("Recognizer", "Tracker"):
+            yield exported
+        if name in ("Recognizer", "Tracker", "RoomMap", "Frame"):
+            members = inspect.getmembers(exported, inspect.isroutine)
+            yield from (member for member_name, member in members if not member_name.startswith("_"))
+
+
+@pytest.mark.parametrize("public", public_callables(), ids=lambda each: each.__qualname__)
+def test_a_public_docstring_covers_every_argument(public):
+    for argument in inspect.signature(public).parameters.keys() - {"self"}:
+        assert re.search(f"`{argument}`|{argument}: ", public.__doc__ or ""), argument
+    assert public.__doc__

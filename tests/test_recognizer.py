@@ -82,9 +82,9 @@ def test_only_doubtful_photos_get_the_full_pass(data):
     )
     repeated = [ours == full for ours, full in zip(balanced, accurate, strict=True)]
     assert 0.1 < np.mean(repeated) < 0.6
-    for again, ours, glance in zip(repeated, balanced, fast, strict=True):
-        assert again or ours == glance
-        assert again or glance.top[0].probability > 3 * glance.top[1].probability
+    for again, ours, quick in zip(repeated, balanced, fast, strict=True):
+        assert again or ours == quick
+        assert again or quick.top[0].probability > 3 * quick.top[1].probability
 
 
 @pytest.mark.parametrize("language", ["German", "Spanish"])

@@ -8,11 +8,12 @@ from PIL import Image, ImageFilter
 
 from tests.recordings import write_video
 from tools.data import pan, photos
-from whichroom import Track, Tracker, segments
+from whichroom import Frame, Position, Source, Track, Tracker, UsageError, build_map, segments
 from whichroom.arrays import unit
-from whichroom.recognition.pipeline import Evidence
+from whichroom.encoder.encoders import BASE
 from whichroom.sources.video.decoding import video_frames
 from whichroom.tracking.clock import Clock
+from whichroom.tracking.evidence import Evidence
 from whichroom.tracking.room_filter import RoomFilter
 
 
@@ -102,9 +103,22 @@ def test_encoding_ahead_gives_the_same_answers_and_outputs(home, tour, run, tmp_
     assert Image.open(tmp_path / "out.png").width > 500
 
 
+@pytest.mark.parametrize("live", [False, True])
+def test_a_users_own_source_may_reuse_its_buffer(live, home, tour):
+    def frames(buffer):
+        for second, image in enumerate(tour):
+            buffer[:] = np.asarray(image)[..., ::-1]
+            yield Frame.of(buffer, second, position=Position(second, 0, frame="map"), bgr=True)
+
+    tracks = list(Tracker(home).watch(Source(frames(np.zeros((240, 320, 3), np.uint8)), live)))
+    assert stays(tracks) == ["kitchen", "bedroom"] and build_map(tracks).frame == "map"
+    with pytest.raises(UsageError, match="no options"):
+        Tracker(home).watch(Source([]), fps=2)
+
+
 @given(st.integers(0, 2**32), st.integers(1, 6))
 def test_the_ranking_is_a_distribution_led_by_the_answer(seed, count):
-    draw, room_filter = np.random.default_rng(seed), RoomFilter(list("abcdef"[:count]))
+    draw, room_filter = np.random.default_rng(seed), RoomFilter(list("abcdef"[:count]), BASE.thresholds)
     for time in range(12):
         room_filter.look(
             Evidence(

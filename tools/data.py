@@ -10,11 +10,11 @@ import av
 import numpy as np
 from PIL import Image, ImageEnhance
 
-from whichroom.encoder.cache import cached
-from whichroom.encoder.image import ImageEncoder, recipe_id, shared_encoder, to_pixels
+from whichroom.encoder.cache import cached, remove_stale
+from whichroom.encoder.graph_files import graph_id
+from whichroom.encoder.image import ImageRunner, shared_runner, to_pixels
 from whichroom.encoder.layers import Layers
 from whichroom.encoder.towers import vision_graph
-from whichroom.encoder.weights import Weights
 from whichroom.parallel import ordered_map, usable_cores
 from whichroom.sources.photos.decoding import read_photo
 
@@ -37,23 +37,36 @@ def scene_list(photo_set):
     return (DATA / photo_set / "scenes.txt").read_text().split()
 
 
-def encoded(folder):
-    """The folder's photos and their vectors: by the full pass."""
-    paths = photos(folder)
+def full_pass(encoder, image):
+    return shared_runner(encoder).encode(to_pixels(image, encoder.side), threads=1)
 
-    def encode(path):
-        return shared_encoder().encode(to_pixels(read_photo(path).image), threads=1).vector
+
+def kept(encoder, name, make):
+    """The array that `make` gives, from the cache after the first time."""
 
     def write(target):
+        remove_stale(f"{folder}/*", graph_id(encoder))
         with target.open("wb") as file:
-            np.save(file, np.stack(list(ordered_map(encode, paths, usable_cores()))))
+            np.save(file, make())
 
-    return paths, np.load(cached(f"fitting/{recipe_id()}/{folder}.npy", write))
+    folder = f"{encoder.checkpoint.cache_name}/fitting"
+    return np.load(cached(f"{folder}/{graph_id(encoder)}/{name}.npy", write))
+
+
+def encoded(encoder, folder, every=1):
+    """The folder's photos, or one in `every`, and their vectors by the full pass."""
+    paths = photos(folder)[::every]
+
+    def encode(path):
+        return full_pass(encoder, read_photo(path).image).vector
+
+    return paths, kept(encoder, f"{folder}-{every}", lambda: list(ordered_map(encode, paths, usable_cores())))
 
 
 @cache
-def float_encoder():
-    return ImageEncoder(graphs={"vision": vision_graph(Layers(Weights("vision"))).model.SerializeToString()})
+def float_runner(encoder):
+    graph = vision_graph(Layers(encoder))
+    return ImageRunner(encoder, graphs={"vision": graph.model.SerializeToString()})
 
 
 def boxes(folder):
@@ -67,9 +80,8 @@ def boxes(folder):
     return found
 
 
-def patches_of(path):
-    encoder = shared_encoder()
-    return encoder.patch_vectors(encoder.encode(to_pixels(read_photo(path).image), threads=1))
+def patches_of(encoder, path):
+    return shared_runner(encoder).patch_vectors(full_pass(encoder, read_photo(path).image).tokens)
 
 
 def save_arrays(target, arrays):

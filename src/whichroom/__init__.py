@@ -11,6 +11,7 @@ from whichroom.errors import (
     WhichroomError,
 )
 from whichroom.explanation import Explanation, explain
+from whichroom.geometry import Position
 from whichroom.learning.clean import Cleaning, Finding, clean
 from whichroom.learning.evaluate import Evaluation, evaluate
 from whichroom.learning.finetune import finetune
@@ -20,6 +21,7 @@ from whichroom.mapping.building import build_map
 from whichroom.mapping.room_map import Room, RoomMap
 from whichroom.recognition.result import Box, Door, Failure, Guess, Object, Result
 from whichroom.recognizer import Recognizer
+from whichroom.sources.frames import Frame, Source
 from whichroom.taxonomy.position import Fix
 from whichroom.tracking.track import Segment, Track, segments
 from whichroom.tracking.tracker import Tracker
@@ -34,18 +36,21 @@ __all__ = [
     "Failure",
     "Finding",
     "Fix",
+    "Frame",
     "Guess",
     "Lesson",
     "MissingExtraError",
     "ModelError",
     "Object",
     "PictureError",
+    "Position",
     "Recipe",
     "Recognizer",
     "Result",
     "Room",
     "RoomMap",
     "Segment",
+    "Source",
     "SourceError",
     "Track",
     "Tracker",

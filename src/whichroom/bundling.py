@@ -1,9 +1,8 @@
 """Pack a recognizer into one file that needs no network."""
 
-from whichroom.errors import UsageError
 from whichroom.formats.bundle_file import save_bundle
 from whichroom.formats.model_file import check_taught_rooms_kept
-from whichroom.recognizer import Recognizer
+from whichroom.recognizer import Recognizer, engine_of
 from whichroom.storage import File, check_outputs
 
 
@@ -15,10 +14,9 @@ def bundle(recognizer: Recognizer, path: File, *, overwrite: bool = False) -> No
         path: The file to write.
         overwrite: Replace a model or bundle even if it holds taught rooms that this one lacks.
     """
-    setup = recognizer.setup
+    engine = engine_of(recognizer)
+    setup = engine.setup
     check_outputs([path], setup.files)
     if not overwrite:
         check_taught_rooms_kept(path, setup.model.scenes if setup.model else ())
-    if setup.lexicon:
-        raise UsageError("a word2vec file cannot go in a bundle; pass it beside the bundle")
-    save_bundle(setup, recognizer.encoder.export(), path)
+    save_bundle(engine.standalone_setup(), path)

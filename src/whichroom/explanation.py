@@ -6,16 +6,16 @@ import numpy as np
 from PIL import Image
 
 from whichroom.arrays import Floats
-from whichroom.encoder import GRID
 from whichroom.parallel import one_blas_thread
-from whichroom.recognition.objects.reranking import Reranking
-from whichroom.recognition.pipeline import Pipeline
+from whichroom.recognition.engine import Decision
+from whichroom.recognition.objects.reranking import Reranking, WordVectors
+from whichroom.recognition.request import Request
 from whichroom.recognition.result import Result
-from whichroom.recognition.scenes.calibration import hedge
+from whichroom.recognition.scenes.calibration import evened_out
+from whichroom.recognition.verdict import Refusal
 from whichroom.recognition.views.viewer import View
-from whichroom.recognizer import Recognizer, Request
-from whichroom.sources.photos.decoding import Picture
-from whichroom.taxonomy.catalogue import UNKNOWN
+from whichroom.recognizer import Recognizer, engine_of
+from whichroom.sources.photos.decoding import Picture, read_named_photo
 
 # An object is typical of a scene if its weight there is at least this share of the scene's largest.
 TELLING = 0.15
@@ -40,56 +40,69 @@ class Explanation:
 
 @one_blas_thread
 def explain(recognizer: Recognizer, picture: Picture, *, field_of_view: float | None = None) -> Explanation:
-    """Classify one picture, and say why it got that answer. The arguments are those of `classify`."""
-    request = Request(objects=True, field_of_view=field_of_view).checked()
-    photo = recognizer.read(picture)
-    pipeline = recognizer.pipeline_at(photo.fix)
-    view = recognizer.decisive_view(photo.image, pipeline)
-    layout = recognizer.viewer.with_layout(view)
+    """Classify one picture, and say why it got that answer.
+
+    Args:
+        recognizer: Gives the answer.
+        picture: A path, a file's bytes, a PIL image or an array.
+        field_of_view: Horizontal, in degrees, for the doors' bearings. Default: the picture's own, or 60.
+    """
+    engine = engine_of(recognizer)
+    request = Request(field_of_view=field_of_view)
+    photo = read_named_photo(picture)
+    decision = engine.decide(photo)
+    layout = engine.viewer.with_layout(decision.view)
     assert layout.patches is not None
-    result = recognizer.describe(photo, view, pipeline, request._replace(objects=False))
-    result = recognizer.with_things(result, photo, layout, request)
-    reranked = recognizer.setup.table is not None
-    reranking = _reranking(pipeline, view, layout, reranked)
+    result = engine.with_objects(engine.describe(photo, decision, request), photo, layout, field_of_view)
+
+    # The patches and objects are the chosen encoder's, even where a smaller one gave the answer.
+    pipeline = engine.pipeline_at(photo.fix)
+    reranked = engine.setup.table is not None
+    reranking = _reranking(decision, pipeline.word_vectors, layout, reranked)
     ids = pipeline.candidates.ids
     best = ids.index(result.top[0].scene)
-    support = pipeline.scorer.contrast(
-        layout.patches, best, [index for index in reranking.top if index != best]
-    )
-    if result.scene == UNKNOWN:
-        because = _why_unknown(pipeline, view)
+    runners_up = [index for index in reranking.top if index != best]
+    grid = engine.setup.encoder.grid
+    support = pipeline.scorer.contrast(layout.patches, best, runners_up).reshape(grid, grid)
+
+    if refusal := decision.scores.refusal:
+        because = _why_unknown(refusal, decision)
     else:
-        weights = dict(zip(recognizer.parser.words, pipeline.word_vectors.weights[:, best], strict=True))
+        weights = dict(zip(engine.setup.parser.words, pipeline.word_vectors.weights[:, best], strict=True))
         objects_decided = reranked and reranking.top[0] != best
         because = _why_named(result, weights, objects_decided)
     return Explanation(
         result=result,
         reason=f"{result.scene} ({result.confidence:.0%}): {because}.",
         image=photo.image,
-        support=np.rot90(np.reshape(support, (GRID, GRID)), view.turns),
+        support=np.rot90(support, layout.turns),
         scenes=[ids[index] for index in reranking.top],
         reranking=reranking,
         reranked=reranked,
     )
 
 
-def _reranking(pipeline: Pipeline, view: View, layout: View, reranked: bool) -> Reranking:
+def _reranking(decision: Decision, table: WordVectors, layout: View, reranked: bool) -> Reranking:
     assert layout.parse is not None
-    before, presence = pipeline.score(view.observation._replace(objects=None))
-    reranking = pipeline.word_vectors.rerank(layout.parse.present, before)
+    scores = decision.scores
     if reranked:
-        after = pipeline.score(view.observation).probabilities
+        before = decision.pipeline.score(scores.seen._replace(objects=None)).probabilities
+        after = scores.probabilities
     else:
-        after = pipeline.word_vectors.rescore(layout.parse.present, before)
+        before = scores.probabilities
+        after = table.rescore(layout.parse.present, before)
+    reranking = table.rerank(layout.parse.present, before)
     return reranking._replace(
-        confidences=hedge(before, presence)[reranking.top], products=hedge(after, presence)[reranking.top]
+        confidences=evened_out(before, scores.presence)[reranking.top],
+        products=evened_out(after, scores.presence)[reranking.top],
     )
 
 
-def _why_unknown(pipeline: Pipeline, view: View) -> str:
-    if pipeline.presence(view.vector) >= 0.5:
+def _why_unknown(refusal: Refusal, decision: Decision) -> str:
+    if refusal is Refusal.POOR_PICTURE:
         return "the picture is too dark, too bright or too narrow to tell"
-    return f"it looks more like {pipeline.scorer.best_outsider(view.vector)} than any candidate"
+    outsider = decision.pipeline.scorer.best_outsider(decision.scores.logits)
+    return f"it looks more like {outsider} than any candidate"
 
 
 def _why_named(result: Result, weights: dict[str, float], objects_decided: bool) -> str:

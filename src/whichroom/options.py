@@ -1,11 +1,12 @@
-"""What a user passed to `Recognizer` → a `Setup`."""
+"""What a user passed to `Recognizer` → a `Setup`. Every option is resolved here."""
 
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from whichroom.errors import UsageError
+from whichroom.encoder.encoders import DEFAULT_ENCODER, Encoder, choose_encoder
+from whichroom.errors import ModelError, UsageError
 from whichroom.formats.bundle_file import load_bundle
 from whichroom.formats.container import holds
 from whichroom.formats.model_file import load_model
@@ -22,6 +23,7 @@ from whichroom.taxonomy.choices import (
     choose_scenes,
     choose_words,
 )
+from whichroom.taxonomy.position import FixChoice
 from whichroom.taxonomy.scene_lists import scene_file
 
 
@@ -39,6 +41,9 @@ class Options:
     word_vectors: File | None
     preset: str | None
     rotate: int | None
+    encoder: str | None
+    gps: FixChoice | None
+    device: str
 
     def resolve(self) -> Setup:
         if self.scenes is not None and self.sites is not None:
@@ -53,23 +58,51 @@ class Options:
             setup = replace(setup, preset=self.preset)
         if self.rotate is not None:
             setup = replace(setup, rotate=_right_angle(self.rotate))
-        added = word_vectors_of([word for word in choose_words(self.words) if word not in setup.words])
-        return replace(setup, words={**setup.words, **added}, files=self._files(setup))
+        new_words = [word for word in choose_words(self.words) if word not in setup.words]
+        return replace(
+            setup,
+            fix=setup.checked_fix(self.gps),
+            words={**setup.words, **word_vectors_of(setup.encoder, new_words)},
+            device=self.device,
+            files=self._files(setup),
+        )
 
     def _stored(self) -> Setup:
+        """The bundle and the model, with their encoder."""
         model, bundle = self.model, self.bundle
         if bundle is None and isinstance(model, str | os.PathLike) and holds(model, "bundle"):
             bundle, model = model, None
-        setup = Setup() if bundle is None else load_bundle(bundle)
-        if model is None:
-            return setup
-        return replace(setup, model=model if isinstance(model, Model) else load_model(model))
+        setup = Setup()
+        claims: dict[str, Encoder] = {}
+        if bundle is not None:
+            setup = load_bundle(bundle)
+            claims[f"the bundle {bundle}"] = setup.encoder
+        if model is not None:
+            loaded = model if isinstance(model, Model) else load_model(model)
+            setup = replace(setup, model=loaded)
+            claims["the model" if loaded is model else f"the model {model}"] = loaded.encoder
+        return replace(setup, encoder=self._one_encoder(claims))
+
+    def _one_encoder(self, claims: dict[str, Encoder]) -> Encoder:
+        """`claims` has each stored file's encoder. Its vectors mean nothing to another."""
+        chosen = None if self.encoder is None else choose_encoder(self.encoder)
+        made_with = " and ".join(
+            f"{what} was made with the {each.name} encoder" for what, each in claims.items()
+        )
+        stored = set(claims.values())
+        if len(stored) > 1:
+            raise ModelError(f"{made_with}; make one of them again, with the other's --encoder")
+        if chosen and stored - {chosen}:
+            raise ModelError(
+                f"{made_with}; leave --encoder out, or make it again with --encoder {chosen.name}"
+            )
+        return chosen or next(iter(stored), DEFAULT_ENCODER)
 
     def _with_candidates(self, setup: Setup) -> Setup:
         if self.environment is not None:
             setup = replace(setup, environment=choose_environment(self.environment), scenes=None)
         if self.scenes is not None:
-            stored = [*setup.directions, *(setup.model.scenes if setup.model else ())]
+            stored = [*setup.directions.get(setup.encoder, ()), *(setup.model.scenes if setup.model else ())]
             setup = replace(setup, scenes=choose_scenes(self.scenes, stored))
         if self.sites is not None:
             from whichroom.taxonomy.sites import Sites

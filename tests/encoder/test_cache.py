@@ -10,6 +10,7 @@ from PIL import Image
 
 from whichroom import EncoderError
 from whichroom.encoder.cache import cache_folder, cached
+from whichroom.encoder.encoders import BASE
 
 
 @pytest.fixture(autouse=True)
@@ -19,7 +20,7 @@ def empty_cache(tmp_path, monkeypatch):
 
 
 def stored():
-    return [path.name for path in cache_folder().iterdir() if path.suffix != ".lock"]
+    return [path.name for path in cache_folder().rglob("*") if path.is_file() and path.suffix != ".lock"]
 
 
 def test_two_at_once_make_it_once():
@@ -65,9 +66,10 @@ def test_first_run_survives_a_kill_and_later_runs_are_offline(tmp_path):
     )
 
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as first:
-        while first.poll() is None and not list(cache_folder().glob("*.download")):
+        while first.poll() is None and not list(cache_folder().rglob("*.download")):
             time.sleep(0.01)
         first.kill()
     assert "unknown" in subprocess.check_output(command, text=True)
     assert not [name for name in stored() if "text" in name or "partial" in name or "download" in name]
+    assert [path.name for path in cache_folder().iterdir()] == [BASE.checkpoint.cache_name]
     assert "unknown" in subprocess.check_output(command, env=offline, text=True)

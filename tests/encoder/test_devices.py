@@ -8,8 +8,9 @@ import pytest
 
 from whichroom import EncoderError, UsageError
 from whichroom.encoder.devices import CPU, CUDA, DEVICES, TENSORRT
-from whichroom.encoder.image import ImageEncoder, shared_encoder, to_pixels
-from whichroom.encoder.runtime import load_runtime, open_session
+from whichroom.encoder.encoders import BASE, LARGE
+from whichroom.encoder.image import ImageRunner, shared_runner, to_pixels
+from whichroom.encoder.runtime import load_runtime
 from whichroom.parallel import Batcher
 
 
@@ -23,12 +24,12 @@ def test_a_missing_device_is_an_error(run, tmp_path):
 
 
 def test_the_gpus_graph_and_batching_on_the_cpu(tour):
-    encoder = ImageEncoder(replace(DEVICES["cuda"], provider=CPU.provider))
-    pictures = [to_pixels(image) for image in tour[::5]]
+    encoder = ImageRunner(BASE, replace(DEVICES["cuda"], provider=CPU.provider))
+    pictures = [to_pixels(image, BASE.side) for image in tour[::5]]
     with ThreadPoolExecutor(4) as pool:
         for pixels, encoding in zip(pictures, pool.map(encoder.encode, pictures), strict=True):
             assert (
-                encoding.vector @ shared_encoder().encode(pixels).vector > 0.99
+                encoding.vector @ shared_runner(BASE).encode(pixels).vector > 0.99
                 and np.isfinite(encoding.tokens).all()
             )
 
@@ -64,23 +65,24 @@ def test_tensorrt_is_opened_with_a_cache_and_cuda_and_no_fallback(monkeypatch, c
     monkeypatch.setattr(runtime, "preload_dlls", lambda: print("preloaded"))
     monkeypatch.setattr(runtime, "InferenceSession", fail)
     with pytest.raises(EncoderError, match="no driver"):
-        open_session(b"graph", 1, DEVICES["tensorrt"])
+        ImageRunner(LARGE, DEVICES["tensorrt"], {"vision-float16": b"graph"}).encode(np.zeros((256, 256, 3)))
     assert list(asked) == [TENSORRT, CUDA, "enable_fallback"] and not asked["enable_fallback"]
     assert asked[TENSORRT]["trt_engine_cache_path"].startswith(str(tmp_path))
+    assert asked[TENSORRT]["trt_profile_max_shapes"] == "tiles:32x256x768,places:256"
     assert capsys.readouterr() == ("", "preloaded\n")
 
 
 def test_an_accelerators_graph_travels_with_the_others(monkeypatch, tmp_path):
     device = replace(DEVICES["cuda"], provider=CPU.provider)
-    graphs = ImageEncoder(device).export()
+    graphs = ImageRunner(BASE, device).export()
     monkeypatch.setenv("WHICHROOM_CACHE", str(tmp_path))
-    assert ImageEncoder(device, graphs).encode(np.zeros((224, 224, 3), np.uint8)).vector.shape == (768,)
+    assert ImageRunner(BASE, device, graphs).encode(np.zeros((224, 224, 3), np.uint8)).vector.shape == (768,)
     assert graphs.keys() == {"vision", "patch", "vision-float16"} and not list(tmp_path.iterdir())
 
 
 def test_the_thread_count_can_be_set(monkeypatch):
     monkeypatch.setenv("WHICHROOM_THREADS", "1")
-    assert ImageEncoder().workers == 1
+    assert ImageRunner(BASE).workers == 1
     monkeypatch.setenv("WHICHROOM_THREADS", "many")
     with pytest.raises(UsageError, match="WHICHROOM_THREADS"):
-        ImageEncoder()
+        ImageRunner(BASE).workers  # noqa: B018

@@ -11,9 +11,11 @@ import huggingface_hub
 import pytest
 
 from whichroom import EncoderError
-from whichroom.encoder import REPOSITORY, REVISION
-from whichroom.encoder.download import Span, download
+from whichroom.encoder.checkpoint import Span
+from whichroom.encoder.download import download
+from whichroom.encoder.encoders import BASE
 
+CHECKPOINT = BASE.checkpoint
 FILE = os.urandom(300_000)
 WANTED = FILE[100_000:200_000]
 SPAN = Span("weights", 100_000, len(WANTED), hashlib.sha256(WANTED).hexdigest())
@@ -56,7 +58,7 @@ def hub(monkeypatch, tmp_path):
 )
 def test_it_gets_through(faults, starts, hub, tmp_path):
     hub.faults = faults
-    download(SPAN, tmp_path / "file", prefix=b"head")
+    download(CHECKPOINT, SPAN, tmp_path / "file", prefix=b"head")
     assert (tmp_path / "file").read_bytes() == b"head" + WANTED
     assert hub.requests == [(start, "Bearer sesame") for start in starts]
 
@@ -65,20 +67,26 @@ def test_it_gets_through(faults, starts, hub, tmp_path):
 def test_the_next_run_resumes(then, hub, tmp_path):
     hub.faults = ["cut", *then]
     with pytest.raises(EncoderError, match="cannot download"):
-        download(SPAN, tmp_path / "file", prefix=b"head")
-    download(SPAN, tmp_path / "file", prefix=b"head")
+        download(CHECKPOINT, SPAN, tmp_path / "file", prefix=b"head")
+    download(CHECKPOINT, SPAN, tmp_path / "file", prefix=b"head")
     assert (tmp_path / "file").read_bytes() == b"head" + WANTED and hub.requests[-1][0] == 140_000
 
 
 def test_wrong_bytes_are_not_kept(hub, tmp_path):
     with pytest.raises(EncoderError, match="checksum"):
-        download(replace(SPAN, sha256="0"), tmp_path / "file")
+        download(CHECKPOINT, replace(SPAN, sha256="0"), tmp_path / "file")
     assert not list(tmp_path.iterdir())
 
 
 def test_the_hubs_own_cache_is_used(hub, tmp_path):
-    snapshot = tmp_path / "hub" / f"models--{REPOSITORY.replace('/', '--')}" / "snapshots" / REVISION
+    snapshot = (
+        tmp_path
+        / "hub"
+        / f"models--{CHECKPOINT.repository.replace('/', '--')}"
+        / "snapshots"
+        / CHECKPOINT.revision
+    )
     snapshot.mkdir(parents=True)
     (snapshot / "weights").write_bytes(FILE)
-    download(SPAN, tmp_path / "file")
+    download(CHECKPOINT, SPAN, tmp_path / "file")
     assert (tmp_path / "file").read_bytes() == WANTED and not hub.requests

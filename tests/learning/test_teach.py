@@ -13,13 +13,15 @@ from tests.recordings import write_video
 from tools.data import ROOT, photos
 from whichroom import ModelError, Recognizer, UsageError, WhichroomError, evaluate, explain, teach
 from whichroom.arrays import unit
-from whichroom.encoder.image import ImageEncoder
-from whichroom.formats import container, model_file
-from whichroom.learning.fitting import fit_model
+from whichroom.encoder.encoders import BASE
+from whichroom.encoder.image import ImageRunner
+from whichroom.formats import model_file
+from whichroom.learning.fitting import fit_model, pipeline_of
 from whichroom.learning.samples import Samples, encode_files
 from whichroom.learning.splits import groups_of, held_out_folds
 from whichroom.recognition.objects.reranking import hinge
 from whichroom.recognition.scenes.space import scene_space
+from whichroom.recognizer import engine_of
 from whichroom.taxonomy.choices import choose_scenes
 from whichroom.taxonomy.vocabulary import vocabulary
 
@@ -98,8 +100,8 @@ def test_only_new_photos_are_encoded(folder, kitchen, tmp_path, monkeypatch):
     teach(folder, tmp_path / "m")
     (folder / "pantry").mkdir()
     (folder / "pantry/new.jpg").write_bytes(kitchen.read_bytes() + np.random.default_rng().bytes(16))
-    calls, encode = [], ImageEncoder.encode
-    monkeypatch.setattr(ImageEncoder, "encode", lambda *arguments: calls.append(1) or encode(*arguments))
+    calls, encode = [], ImageRunner.encode
+    monkeypatch.setattr(ImageRunner, "encode", lambda *arguments: calls.append(1) or encode(*arguments))
     teach(folder, tmp_path / "m")
     assert len(calls) == 1
 
@@ -124,15 +126,15 @@ def test_bad_model_files(folder, tmp_path, monkeypatch):
         path.write_bytes(damaged)
         with pytest.raises(ModelError, match="damaged"):
             Recognizer(model=path)
-    for module, name, value, cause in [
-        (model_file, "VERSION", 99, "newer"),
-        (container, "ENCODER_ID", "clip", "encoder clip"),
-    ]:
-        with monkeypatch.context() as patch:
-            patch.setattr(module, name, value)
-            model_file.save_model(model, path)
-        with pytest.raises(ModelError, match=cause):
-            Recognizer(model=path)
+    clip = replace(BASE, checkpoint=replace(BASE.checkpoint, repository="clip"))
+    model_file.save_model(replace(model, encoder=clip), path)
+    with pytest.raises(ModelError, match="encoder clip"):
+        Recognizer(model=path)
+    with monkeypatch.context() as patch:
+        patch.setattr(model_file, "VERSION", 99)
+        model_file.save_model(model, path)
+    with pytest.raises(ModelError, match="newer"):
+        Recognizer(model=path)
 
 
 def test_a_failed_write_keeps_the_old_model(folder, tmp_path, monkeypatch):
@@ -151,8 +153,8 @@ def test_a_failed_write_keeps_the_old_model(folder, tmp_path, monkeypatch):
 def test_a_models_own_table_reranks_once_unless_turned_off(folder, kitchen, tmp_path):
     teach(folder, path := tmp_path / "m")
     plain = Recognizer(model=path)
-    table = plain.pipeline_at(None).word_vectors
-    model_file.save_model(replace(plain.model, words=plain.parser.words, word_vectors=table), path)
+    table, setup = engine_of(plain).pipeline_at(None).word_vectors, engine_of(plain).setup
+    model_file.save_model(replace(setup.model, words=setup.parser.words, word_vectors=table), path)
     default, on, off = (Recognizer(model=path, words="kettle", rerank=each) for each in (None, True, False))
     assert default.classify(kitchen) == on.classify(kitchen) and off.classify(kitchen) == plain.classify(
         kitchen
@@ -168,13 +170,14 @@ def test_a_table_is_trained_and_kept_only_if_objects_help(telling):
     words = [vocabulary().words.index(word) for word in ("towel", "lamp")]
     objects = np.zeros((len(labels), len(vocabulary().words)), bool)
     objects[np.arange(len(labels)), np.take(words, labels)] = telling
-    vectors = unit(scene_space().mean_image + draw.normal(0, 0.01, (len(labels), 768))).astype(np.float32)
+    vectors = unit(scene_space(BASE).mean_image + draw.normal(0, 0.01, (len(labels), 768))).astype(np.float32)
     fit = fit_model(
-        choose_scenes("kitchen,garage"), Samples(labels, np.arange(400), vectors, objects, labels, labels)
+        choose_scenes("kitchen,garage"),
+        Samples(BASE, labels, np.arange(400), vectors, objects, labels, labels),
     )
     assert (fit.model.word_vectors is not None) == telling
     if telling:
-        untrained = Recognizer(model=replace(fit.model, word_vectors=None)).pipeline_at(None).word_vectors
+        untrained = pipeline_of(fit.model).word_vectors
         top = np.tile([0, 1], (len(labels), 1))
         before, after = (
             hinge(table, objects, top, labels)[0] for table in (untrained, fit.model.word_vectors)
@@ -190,7 +193,7 @@ def test_the_figure_before_teaching_owes_nothing_to_the_photos(folder, labelled,
 
 def test_a_long_video_is_refused_unencoded_and_a_stop_is_prompt(tmp_path, monkeypatch):
     noise = [Image.frombytes("RGB", (16, 16), os.urandom(768)) for _ in range(200)]
-    calls, encode = [], ImageEncoder.encode
+    calls, encode = [], ImageRunner.encode
 
     def press_ctrl_c(*arguments):
         calls.append(1)
@@ -199,12 +202,12 @@ def test_a_long_video_is_refused_unencoded_and_a_stop_is_prompt(tmp_path, monkey
         return encode(*arguments)
 
     monkeypatch.setenv("WHICHROOM_THREADS", "2")
-    monkeypatch.setattr(ImageEncoder, "encode", press_ctrl_c)
+    monkeypatch.setattr(ImageRunner, "encode", press_ctrl_c)
     with pytest.raises(UsageError, match="limit of 300 s"):
-        encode_files([[str(write_video(tmp_path / "long.mp4", noise, range(0, 400, 2)))]])
+        encode_files(BASE, [[str(write_video(tmp_path / "long.mp4", noise, range(0, 400, 2)))]])
     assert not calls
     with pytest.raises(KeyboardInterrupt):
-        encode_files([[str(write_video(tmp_path / "short.mp4", noise, range(200)))]])
+        encode_files(BASE, [[str(write_video(tmp_path / "short.mp4", noise, range(200)))]])
     assert len(calls) < 20
 
 
@@ -221,7 +224,7 @@ def test_a_version_1_model_still_opens():
 
 def test_copies_share_a_group(kitchen, bedroom, tmp_path):
     samples, _ = encode_files(
-        [[str(kitchen), str(bedroom), str(shutil.copyfile(kitchen, tmp_path / "copy.jpg"))]]
+        BASE, [[str(kitchen), str(bedroom), str(shutil.copyfile(kitchen, tmp_path / "copy.jpg"))]]
     )
     first, other, copy = groups_of(samples)
     assert first == copy != other

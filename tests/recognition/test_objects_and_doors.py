@@ -4,6 +4,7 @@ from PIL import Image
 
 from tools.data import boxes, photos
 from whichroom import Recognizer
+from whichroom.encoder.encoders import BASE
 from whichroom.recognition.objects.doors import overlaps
 from whichroom.recognition.objects.lens import Lens
 from whichroom.recognition.objects.parser import embed_words, object_space
@@ -19,7 +20,7 @@ def test_shipped_vectors_match_the_words():
     words = vocabulary().words
     assert len(read_table("objects")["ade20k"]) == 150 and len(set(words)) == len(words)
     assert {word for scene in scenes().values() for word in scene.objects} <= set(words)
-    np.testing.assert_allclose(object_space().vectors, embed_words(words), atol=1e-3)
+    np.testing.assert_allclose(object_space(BASE).vectors, embed_words(BASE, words), atol=1e-3)
 
 
 def test_kitchens_hold_kitchen_things(home, data):

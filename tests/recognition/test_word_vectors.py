@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from whichroom import Recognizer
 from whichroom.recognition.objects.reranking import WordVectors, hinge, tf_idf, train
+from whichroom.recognizer import engine_of
 from whichroom.taxonomy.catalogue import environments
 
 # Two objects on the axes; three scenes, fewer than five.
@@ -89,10 +90,11 @@ def test_training_follows_the_gradient_and_lowers_the_loss():
 @pytest.mark.parametrize("environment", environments())
 def test_every_environment_has_a_working_table(environment):
     recognizer = Recognizer(environment)
-    table, scenes = recognizer.pipeline_at(None).word_vectors, recognizer.candidates.scenes
+    pipeline = engine_of(recognizer).pipeline_at(None)
+    table, scenes = pipeline.word_vectors, pipeline.candidates.scenes
     found = 0
     for index, scene in enumerate(scenes):
         scores = np.roll(np.arange(len(scenes)) < 5, index) / 5
-        reranking = table.rerank(np.isin(recognizer.parser.words, scene.objects), scores)
+        reranking = table.rerank(np.isin(engine_of(recognizer).setup.parser.words, scene.objects), scores)
         found += reranking.top[reranking.products.argmax()] == index
     assert found >= 0.6 * len(scenes)  # Chance is 0.2.

@@ -20,7 +20,7 @@ from whichroom.cli.options import (
 from whichroom.cli.output import csv_line, progress_bar, say, say_json, write_line
 from whichroom.errors import UsageError
 from whichroom.recognition.result import Failure, Result
-from whichroom.recognizer import Recognizer
+from whichroom.recognizer import Recognizer, engine_of
 from whichroom.sources.photos.folders import find_photos
 from whichroom.storage import replacing
 
@@ -58,7 +58,7 @@ def command(
     first = next(results, None)
     if first is None:
         raise UsageError(f"no photos in {', '.join(paths)}")
-    listed = min(top, recognizer.setup.most_candidates) if top > 1 else 0
+    listed = min(top, engine_of(recognizer).setup.most_candidates) if top > 1 else 0
     columns = _columns(listed, objects)
     failed = False
     with _lines_to(output) as write:

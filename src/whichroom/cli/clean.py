@@ -5,7 +5,7 @@ from dataclasses import asdict
 import click
 
 from whichroom.cli.files import Output, protect
-from whichroom.cli.options import json_option
+from whichroom.cli.options import json_option, teaching_encoder_option
 from whichroom.cli.output import note, progress_bar, say, say_json
 from whichroom.learning.clean import clean
 from whichroom.learning.dataset import labelled_paths
@@ -22,11 +22,12 @@ from whichroom.plots.contact_sheet import write_contact_sheet
     metavar="FILE.html",
     help="Write a contact sheet to review.",
 )
+@teaching_encoder_option
 @json_option
-def command(folder: str, output: str | None, as_json: bool) -> None:
+def command(folder: str, output: str | None, encoder: str, as_json: bool) -> None:
     """List mislabelled, irrelevant, unusable and duplicate photos. Changes none of them."""
     protect(labelled_paths(folder))
-    cleaning = clean(folder, progress=progress_bar)
+    cleaning = clean(folder, encoder=encoder, progress=progress_bar)
     if output:
         write_contact_sheet(cleaning, output)
     for finding in cleaning.findings:

@@ -6,7 +6,8 @@ import click
 
 from whichroom.cli.options import field_of_view_option, objects_option, with_recognizer
 from whichroom.cli.output import progress_bar, say
-from whichroom.recognizer import Recognizer, Request
+from whichroom.recognition.request import Request
+from whichroom.recognizer import Recognizer, engine_of
 
 
 @click.command("cluster")
@@ -29,15 +30,7 @@ def command(
     """Classify a large collection on Ray, into Parquet. A rerun skips finished photos."""
     from whichroom.cluster.job import classify_on_ray
 
-    choices = {name: click.get_current_context().params[name] for name in ("gps", "device")}
-    tally = classify_on_ray(
-        recognizer,
-        source,
-        output,
-        Request(top, objects, field_of_view).checked(),
-        choices,
-        address,
-        progress_bar,
-    )
+    request = Request(top, objects, field_of_view)
+    tally = classify_on_ray(engine_of(recognizer), source, output, request, address, progress_bar)
     say(f"{tally.classified} classified, {tally.failed} unreadable, {tally.skipped} already done")
     sys.exit(int(bool(tally.failed)))

@@ -10,7 +10,7 @@ from whichroom.cli.output import note, progress_bar, say, say_json
 from whichroom.learning.dataset import labelled_paths
 from whichroom.learning.evaluate import Evaluation, evaluate
 from whichroom.plots.confusion import draw_confusion
-from whichroom.recognizer import Recognizer
+from whichroom.recognizer import Recognizer, engine_of
 
 
 @click.command("evaluate")
@@ -58,12 +58,11 @@ def _report_details(evaluation: Evaluation, recognizer: Recognizer) -> None:
     say(f"{'scene':<20} {'wrong':>6}  second guess for those")
     for scene, row in evaluation.second_confusion.items():
         say(f"{scene:<20} {sum(row.values()):>6}  {_commonest(row)}")
-    if evaluation.columns and recognizer.model and recognizer.model.code is not None:
+    model = engine_of(recognizer).setup.model
+    if evaluation.columns and model and model.code is not None:
         say()
-        say(f"column  accuracy  code for {', '.join(scene.id for scene in recognizer.model.scenes)}")
-        for number, (accuracy, bits) in enumerate(
-            zip(evaluation.columns, recognizer.model.code.T, strict=True), 1
-        ):
+        say(f"column  accuracy  code for {', '.join(scene.id for scene in model.scenes)}")
+        for number, (accuracy, bits) in enumerate(zip(evaluation.columns, model.code.T, strict=True), 1):
             say(f"{number:>6}  {accuracy:>8.1%}  {''.join(str(int(bit)) for bit in bits)}")
 
 

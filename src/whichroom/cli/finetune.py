@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from whichroom.cli.files import overwrite_option
-from whichroom.cli.options import json_option
+from whichroom.cli.options import json_option, teaching_encoder_option
 from whichroom.cli.output import progress_bar
 from whichroom.cli.teach import clean_option, head_option, output_option, report
 from whichroom.learning.finetune import finetune
@@ -26,6 +26,7 @@ from whichroom.learning.recipe import ARCHITECTURES, Recipe
 @click.option("--bfloat16", is_flag=True, help="Mixed precision, for hardware that has it.")
 @click.option("-e", "--environment", metavar="ID", help="Learn only this environment's scenes.")
 @click.option("--places365", is_flag=True, help="The subfolders are Places365 categories.")
+@teaching_encoder_option
 @clean_option
 @json_option
 def command(
@@ -33,6 +34,7 @@ def command(
     output: str,
     overwrite: bool,
     environment: str | None,
+    encoder: str,
     places365: bool,
     clean: bool,
     as_json: bool,
@@ -44,6 +46,7 @@ def command(
         output,
         Recipe(**recipe),
         environment=environment,
+        encoder=encoder,
         places365=places365,
         clean=clean,
         overwrite=overwrite,

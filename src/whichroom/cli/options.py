@@ -10,8 +10,9 @@ import click
 from whichroom.cli.files import FIGURE, protect
 from whichroom.cli.output import note
 from whichroom.encoder.devices import DEVICES
+from whichroom.encoder.encoders import DEFAULT_ENCODER, ENCODERS
 from whichroom.recognition.presets import DEFAULT_PRESET, PRESETS
-from whichroom.recognizer import Recognizer
+from whichroom.recognizer import Recognizer, engine_of
 from whichroom.sources.photos.decoding import MAX_BYTES
 from whichroom.sources.poses.trajectory import METRES_PER_UNIT
 
@@ -19,6 +20,12 @@ Command = Callable[..., Any]
 
 environment_option = click.option(
     "-e", "--environment", metavar="ID", help="home, school, mall… or your own FILE.toml. Default: inferred."
+)
+teaching_encoder_option = click.option(
+    "--encoder",
+    default=DEFAULT_ENCODER.name,
+    metavar="|".join(ENCODERS),
+    help="`large` is slower, and better.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 
@@ -41,6 +48,11 @@ RECOGNIZER_OPTIONS = {
     "model": click.option("--model", metavar="FILE", help="A model from `teach` or `finetune`."),
     "bundle": click.option(
         "--bundle", envvar="WHICHROOM_BUNDLE", metavar="FILE", help="A file from `bundle`."
+    ),
+    "encoder": click.option(
+        "--encoder",
+        metavar="|".join(ENCODERS),
+        help=f"`large` is slower, and better. Default: the model's or bundle's, else {DEFAULT_ENCODER.name}.",
     ),
     "device": click.option("--device", type=click.Choice(list(DEVICES), case_sensitive=False), default="cpu"),
     "preset": click.option(
@@ -86,8 +98,9 @@ def with_recognizer(command: Command) -> Command:
     def wrapper(**options: Any) -> Any:
         choices = {name: options.pop(name) for name in RECOGNIZER_OPTIONS}
         recognizer = Recognizer(**choices)
-        protect(recognizer.setup.files)
-        if choices["gps"] and not recognizer.at_known_site:
+        engine = engine_of(recognizer)
+        protect(engine.setup.files)
+        if choices["gps"] and not engine.at_known_site:
             note(f"No site in {choices['sites']} is near {choices['gps']}; the position is not used.")
         return command(recognizer=recognizer, **options)
 

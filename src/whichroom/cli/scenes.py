@@ -6,7 +6,7 @@ import click
 
 from whichroom.cli.options import json_option, with_recognizer
 from whichroom.cli.output import say, say_json
-from whichroom.recognizer import Recognizer
+from whichroom.recognizer import Recognizer, engine_of
 from whichroom.taxonomy.catalogue import environments
 
 
@@ -17,7 +17,7 @@ def command(recognizer: Recognizer, as_json: bool) -> None:
     """List the environments and their scenes, or the candidates that the options pick."""
     given = click.get_current_context().params
     if any(given[name] for name in ("environment", "scenes", "sites", "model", "bundle")):
-        for scene in recognizer.candidates.scenes:
+        for scene in engine_of(recognizer).pipeline_at(None).candidates.scenes:
             if as_json:
                 say_json(
                     {

@@ -6,7 +6,7 @@ from dataclasses import asdict
 import click
 
 from whichroom.cli.files import Output, overwrite_option
-from whichroom.cli.options import environment_option, json_option
+from whichroom.cli.options import environment_option, json_option, teaching_encoder_option
 from whichroom.cli.output import note, progress_bar, say, say_json
 from whichroom.learning.teach import Lesson, teach
 from whichroom.recognition.taught.model import HEADS, Head
@@ -25,17 +25,26 @@ clean_option = click.option(
 @output_option
 @overwrite_option
 @environment_option
+@teaching_encoder_option
 @head_option
 @clean_option
 @json_option
 def command(
-    folder: str, output: str, overwrite: bool, environment: str | None, head: Head, clean: bool, as_json: bool
+    folder: str,
+    output: str,
+    overwrite: bool,
+    environment: str | None,
+    encoder: str,
+    head: Head,
+    clean: bool,
+    as_json: bool,
 ) -> None:
     """Learn your own rooms from one subfolder of photos or short videos for each."""
     lesson = teach(
         folder,
         output,
         environment=environment,
+        encoder=encoder,
         head=head,
         clean=clean,
         overwrite=overwrite,

@@ -5,7 +5,7 @@ import click
 from whichroom.cli.options import figure_option, with_recognizer
 from whichroom.cli.output import say
 from whichroom.plots.word_map import draw_word_map
-from whichroom.recognizer import Recognizer
+from whichroom.recognizer import Recognizer, engine_of
 
 
 @click.command("words")
@@ -16,5 +16,5 @@ def command(recognizer: Recognizer, output: str | None) -> None:
     if output:
         draw_word_map(recognizer, output)
     else:
-        for word in recognizer.parser.words:
+        for word in engine_of(recognizer).setup.parser.words:
             say(word)

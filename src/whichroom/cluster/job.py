@@ -3,10 +3,8 @@
 import hashlib
 import logging
 import os
-import tempfile
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -15,16 +13,22 @@ import ray
 import ray.data
 from pyarrow import fs
 
-from whichroom.bundling import bundle
 from whichroom.cluster.store import Store, finished, name_of, photos_in
 from whichroom.cluster.worker import Worker
+from whichroom.encoder.devices import choose_device
 from whichroom.errors import SourceError, UsageError
 from whichroom.formats.bundle_file import fingerprint
 from whichroom.parallel import usable_cores
 from whichroom.progress import Progress, silent
-from whichroom.recognizer import Recognizer, Request
+from whichroom.recognition.engine import Engine
+from whichroom.recognition.request import Request
 
-SMALLEST_PART, LARGEST_PART, PARTS_PER_WORKER = 8, 2_000, 40
+# In photos. A smaller part spends its time on starting.
+SMALLEST_PART = 8
+# A larger one loses too much work when a worker dies.
+LARGEST_PART = 2_000
+# Enough for the workers to finish at about the same time.
+PARTS_PER_WORKER = 40
 CONNECTION_TRIES = 3
 
 
@@ -35,20 +39,16 @@ class Tally(NamedTuple):
 
 
 def classify_on_ray(
-    recognizer: Recognizer,
+    engine: Engine,
     source: str,
     output: str,
     request: Request,
-    choices: dict[str, Any],
     address: str | None = None,
     progress: Progress = silent,
 ) -> Tally:
-    """`choices` are the `Recognizer` options that a bundle does not hold: the device and the GPS fix."""
     photos, results = Store.at(source), Store.at(output)
-    with tempfile.TemporaryDirectory() as folder:
-        bundle(recognizer, Path(folder, "bundle"))
-        packed = Path(folder, "bundle").read_bytes()
-    job = hashlib.sha256(repr((fingerprint(recognizer.setup), request, recognizer.fix)).encode()).hexdigest()
+    setup = engine.standalone_setup()
+    job = hashlib.sha256(repr((fingerprint(setup), request, setup.fix)).encode()).hexdigest()
     try:
         if photos.files.get_file_info(photos.root).type != fs.FileType.Directory:
             raise UsageError(f"{source} is not a folder")
@@ -61,13 +61,13 @@ def classify_on_ray(
     if not (paths := [path for path in found if name_of(photos, path) not in done]):
         return Tally(0, 0, len(found))
     _connect(address)
-    resource = "GPU" if recognizer.encoder.batch > 1 else "CPU"
+    resource = "GPU" if choose_device(setup.device).batch > 1 else "CPU"
     if not (workers := int(ray.cluster_resources().get(resource, 0))):
         raise UsageError(f"the cluster has no {resource}")
     size = min(max(len(paths) // (workers * PARTS_PER_WORKER), SMALLEST_PART), LARGEST_PART)
     parts = [{"paths": b"\0".join(paths[start : start + size])} for start in range(0, len(paths), size)]
     # In a list, the reference is not resolved until a worker asks.
-    arguments = [ray.put(packed)], choices, request, photos, results, job
+    arguments = [ray.put(setup)], request, photos, results, job
     work = partial(_classify_parts, parts, arguments, min(workers, len(parts)), resource)
     if (address or os.environ.get("RAY_ADDRESS", "")).startswith("ray://"):
         # Ray Data cannot be driven through Ray's client, so a task on the cluster drives it.

@@ -3,9 +3,7 @@
 import hashlib
 import os
 import secrets
-import tempfile
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -14,10 +12,12 @@ import ray
 import ray.data
 
 from whichroom.cluster.store import RETRY, Store, name_of
+from whichroom.encoder.devices import choose_device
 from whichroom.errors import PictureError, StorageError
 from whichroom.parallel import ordered_map
+from whichroom.recognition.engine import Engine
+from whichroom.recognition.request import Request
 from whichroom.recognition.result import Failure
-from whichroom.recognizer import Recognizer, Request
 from whichroom.sources.photos.decoding import MAX_BYTES, Photo, read_photo
 
 _BOXED = [("score", pa.float32()), ("box", pa.list_(pa.float32()))]
@@ -35,17 +35,17 @@ SCHEMA = pa.schema(
 class Worker:
     """Writes each part under a name made from its paths, so a retried task replaces its own work."""
 
-    def __init__(
-        self, packed: Any, choices: dict[str, Any], request: Request, source: Store, output: Store, job: str
-    ) -> None:
-        with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "bundle").write_bytes(ray.get(packed[0]))
-            self._recognizer = Recognizer(bundle=Path(folder, "bundle"), **choices)
-        self._request, self._source, self._output, self._job = request, source, output, job
+    def __init__(self, setup: list[Any], request: Request, source: Store, output: Store, job: str) -> None:
+        """`setup` holds Ray's reference to a standalone one."""
+        self._engine = Engine(ray.get(setup[0]))
+        self._request = request
+        self._source = source
+        self._output = output
+        self._job = job
 
     def __call__(self, row: dict[str, Any]) -> dict[str, int]:
         # Two at once, so that fetching overlaps encoding.
-        workers = max(self._recognizer.encoder.batch, 2 if self._source.scheme else 1)
+        workers = max(choose_device(self._engine.setup.device).batch, 2 if self._source.scheme else 1)
         outcomes = list(ordered_map(self._classify, row["paths"].split(b"\0"), workers))
         name = f"{self._output.root}/part-{hashlib.sha256(row['paths']).hexdigest()[:24]}"
         self._write(name + RETRY, [record for record, may_pass in outcomes if may_pass])
@@ -59,7 +59,7 @@ class Worker:
             photo = self._read(os.fsdecode(path))
         except PictureError as error:
             return Failure(source, str(error)).to_dict(), isinstance(error, StorageError)
-        result = self._recognizer.recognise(photo, self._request, threads=1)
+        result = self._engine.recognise(photo, self._request, threads=1)
         return replace(result, source=source).to_dict(), False
 
     def _write(self, target: str, records: list[dict[str, Any]]) -> None:

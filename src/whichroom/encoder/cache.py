@@ -1,19 +1,19 @@
 """A folder of files that are each whole or absent."""
 
 import os
+import shutil
 import zlib
 from collections.abc import Callable
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from whichroom.encoder import REVISION
 from whichroom.errors import EncoderError
 
 
 def cache_folder() -> Path:
     root = os.environ.get("WHICHROOM_CACHE")
-    return (Path(root).expanduser() if root else user_cache_path("whichroom")) / REVISION[:12]
+    return Path(root).expanduser() if root else user_cache_path("whichroom")
 
 
 def cached(name: str, make: Callable[[Path], object]) -> Path:
@@ -27,6 +27,17 @@ def cached(name: str, make: Callable[[Path], object]) -> Path:
             f"cannot store {name} in {folder}: {error.strerror or error}. "
             "Set WHICHROOM_CACHE to a writable folder with free space."
         ) from error
+
+
+def remove_stale(pattern: str, current: str) -> None:
+    """Delete the files and folders that match `pattern`, unless `current` is part of their name."""
+    for path in cache_folder().glob(pattern):
+        if current in path.name:
+            continue
+        if path.is_dir():
+            shutil.rmtree(path, ignore_errors=True)
+        else:
+            path.unlink(missing_ok=True)
 
 
 def _make_once(folder: Path, name: str, make: Callable[[Path], object]) -> Path:

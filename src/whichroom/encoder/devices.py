@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from whichroom.encoder import GRID, PATCH
 from whichroom.errors import UsageError
 
 GPU_BATCH = 32
@@ -20,16 +19,7 @@ class Device:
     options: dict[str, str] = field(default_factory=dict)
 
 
-def _shape(pictures: int) -> str:
-    return f"tiles:{pictures}x{GRID**2}x{PATCH**2 * 3},places:{GRID**2}"
-
-
 CPU = Device("CPUExecutionProvider", "onnxruntime", "int8")
-# Without a profile, TensorRT builds a new engine for each new batch size.
-_PROFILE = {
-    f"trt_profile_{name}_shapes": _shape(size)
-    for name, size in (("min", 1), ("opt", GPU_BATCH), ("max", GPU_BATCH))
-}
 DEVICES = {
     "cpu": CPU,
     "cuda": Device(CUDA, "onnxruntime-gpu", "float16", GPU_BATCH),
@@ -38,7 +28,7 @@ DEVICES = {
         "onnxruntime-gpu",
         "float16",
         GPU_BATCH,
-        {"trt_fp16_enable": "True", "trt_layer_norm_fp32_fallback": "True", **_PROFILE},
+        {"trt_fp16_enable": "True", "trt_layer_norm_fp32_fallback": "True"},
     ),
     "coreml": Device(
         "CoreMLExecutionProvider", "onnxruntime on macOS", "float16", options={"ModelFormat": "MLProgram"}

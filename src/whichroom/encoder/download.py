@@ -3,11 +3,10 @@
 import hashlib
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from whichroom.encoder import REPOSITORY, REVISION
+from whichroom.encoder.checkpoint import Checkpoint, Span
 from whichroom.errors import EncoderError
 
 # Seconds before each new try. A try that brings some bytes starts the list again.
@@ -16,45 +15,37 @@ BUSY_STATUSES = (408, 429, 500, 502, 503, 504)
 CHUNK = 1 << 20
 
 
-@dataclass(frozen=True)
-class Span:
-    """A run of bytes in one file of the pinned revision."""
-
-    file: str
-    start: int
-    size: int
-    sha256: str
-
-
 class _Interrupted(EncoderError):
     """The connection failed, and another may not."""
 
 
-def download(span: Span, target: Path, prefix: bytes = b"") -> None:
+def download(checkpoint: Checkpoint, span: Span, target: Path, prefix: bytes = b"") -> None:
     """Write `prefix` and the verified span to `target`. A later call resumes an unfinished one."""
     unfinished = target.with_name(f"{span.sha256[:16]}.download")
     if not unfinished.exists() or unfinished.stat().st_size <= len(prefix):
         unfinished.write_bytes(prefix)
     with unfinished.open("r+b") as file:
         file.write(prefix)
-        _complete(span, file, len(prefix))
+        _complete(checkpoint, span, file, len(prefix))
         file.seek(len(prefix))
         digest = hashlib.sha256()
         for chunk in _chunks(file):
             digest.update(chunk)
     if digest.hexdigest() != span.sha256:
         unfinished.unlink()
-        raise EncoderError(f"{REPOSITORY}/{span.file} does not match its pinned checksum; nothing was kept")
+        raise EncoderError(
+            f"{checkpoint.repository}/{span.file} does not match its pinned checksum; nothing was kept"
+        )
     unfinished.replace(target)
 
 
-def _complete(span: Span, file: IO[bytes], prefix_size: int) -> None:
+def _complete(checkpoint: Checkpoint, span: Span, file: IO[bytes], prefix_size: int) -> None:
     from tqdm import tqdm
 
     received = file.seek(0, 2) - prefix_size
     pauses = iter(PAUSES)
     with tqdm(
-        desc=f"Downloading {REPOSITORY}",
+        desc=f"Downloading {checkpoint.repository}",
         initial=received,
         total=span.size,
         unit="B",
@@ -63,7 +54,7 @@ def _complete(span: Span, file: IO[bytes], prefix_size: int) -> None:
     ) as bar:
         while received < span.size:
             try:
-                for chunk in _read(span.file, span.start + received, span.size - received):
+                for chunk in _read(checkpoint, span.file, span.start + received, span.size - received):
                     received += file.write(chunk)
                     bar.update(len(chunk))
                     pauses = iter(PAUSES)
@@ -74,25 +65,25 @@ def _complete(span: Span, file: IO[bytes], prefix_size: int) -> None:
                 time.sleep(pause)
 
 
-def _read(name: str, start: int, size: int) -> Iterator[bytes]:
+def _read(checkpoint: Checkpoint, name: str, start: int, size: int) -> Iterator[bytes]:
     """From Hugging Face's own cache, if another program has put the file there."""
     from huggingface_hub import try_to_load_from_cache
 
-    local = try_to_load_from_cache(REPOSITORY, name, revision=REVISION)
+    local = try_to_load_from_cache(checkpoint.repository, name, revision=checkpoint.revision)
     if not isinstance(local, str) or Path(local).stat().st_size < start + size:
-        yield from _read_remote(name, start, size)
+        yield from _read_remote(checkpoint, name, start, size)
         return
     with open(local, "rb") as file:
         file.seek(start)
         yield from _slice(_chunks(file), 0, size)
 
 
-def _read_remote(name: str, start: int, size: int) -> Iterator[bytes]:
+def _read_remote(checkpoint: Checkpoint, name: str, start: int, size: int) -> Iterator[bytes]:
     from huggingface_hub import constants, hf_hub_url
     from huggingface_hub.errors import OfflineModeIsEnabled
     from huggingface_hub.utils import build_hf_headers, http_stream_backoff  # type: ignore[attr-defined]
 
-    url = hf_hub_url(REPOSITORY, name, revision=REVISION)
+    url = hf_hub_url(checkpoint.repository, name, revision=checkpoint.revision)
     headers = {
         **build_hf_headers(),
         "Range": f"bytes={start}-{start + size - 1}",

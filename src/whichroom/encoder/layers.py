@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from whichroom.arrays import Floats
-from whichroom.encoder import BLOCKS, HEADS
+from whichroom.encoder.encoders import Encoder
 from whichroom.encoder.graph import Graph
-from whichroom.encoder.weights import Weights
+from whichroom.encoder.weights import Tower, Weights
 
 
 class Affine(NamedTuple):
@@ -16,8 +16,11 @@ class Affine(NamedTuple):
 
 
 class Layers:
-    def __init__(self, weights: Weights) -> None:
-        self.weights = weights
+    """Each method adds a layer of one tower to `graph`, and returns the name of its output."""
+
+    def __init__(self, encoder: Encoder, tower: Tower = "vision") -> None:
+        self.encoder = encoder
+        self.weights = Weights(encoder.checkpoint, tower)
         self.graph = Graph()
 
     def read(self, name: str) -> Affine:
@@ -40,7 +43,9 @@ class Layers:
         return [self.linear(x, layer) for layer in layers]
 
     def attend(self, query: str, key: str, value: str) -> str:
-        return self.graph.op("com.microsoft.MultiHeadAttention", query, key, value, num_heads=HEADS)
+        return self.graph.op(
+            "com.microsoft.MultiHeadAttention", query, key, value, num_heads=self.encoder.heads
+        )
 
     def gelu(self, x: str) -> str:
         return self.graph.op("com.microsoft.FastGelu", x)
@@ -59,7 +64,7 @@ class Layers:
     def blocks(self, x: str) -> list[str]:
         """The output of each block."""
         outputs = []
-        for index in range(BLOCKS):
+        for index in range(self.encoder.blocks):
             block = f"encoder.layers.{index}"
             x = self.add_attention(x, f"{block}.layer_norm1", f"{block}.self_attn")
             x = self.add_mlp(x, f"{block}.layer_norm2", f"{block}.mlp")

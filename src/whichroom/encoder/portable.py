@@ -5,24 +5,21 @@ import math
 import numpy as np
 from onnx import TensorProto
 
-from whichroom.encoder import HEADS, WIDTH
 from whichroom.encoder.layers import Affine, Layers
 
 
 class PortableLayers(Layers):
     def attend(self, query: str, key: str, value: str) -> str:
-        op, reshape = self.graph.op, self.graph.reshape
-        orders = ((query, [0, 2, 1, 3]), (key, [0, 2, 3, 1]), (value, [0, 2, 1, 3]))
-        query, key, value = (
-            op("Transpose", reshape(x, 0, 0, HEADS, WIDTH // HEADS), perm=order) for x, order in orders
-        )
-        scores = op("Mul", op("MatMul", query, key), np.float32((WIDTH // HEADS) ** -0.5))
-        return reshape(
-            op("Transpose", op("MatMul", op("Softmax", scores, axis=-1), value), perm=[0, 2, 1, 3]),
-            0,
-            0,
-            WIDTH,
-        )
+        op = self.graph.op
+        head_width = self.encoder.width // self.encoder.heads
+
+        def by_head(x: str, order: list[int]) -> str:
+            return op("Transpose", self.graph.reshape(x, 0, 0, self.encoder.heads, head_width), perm=order)
+
+        products = op("MatMul", by_head(query, [0, 2, 1, 3]), by_head(key, [0, 2, 3, 1]))
+        shares = op("Softmax", op("Mul", products, np.float32(head_width**-0.5)), axis=-1)
+        mixed = op("MatMul", shares, by_head(value, [0, 2, 1, 3]))
+        return self.graph.reshape(op("Transpose", mixed, perm=[0, 2, 1, 3]), 0, 0, self.encoder.width)
 
     def gelu(self, x: str) -> str:
         op = self.graph.op

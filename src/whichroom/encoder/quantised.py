@@ -1,15 +1,13 @@
 """The matrix products in int8, arranged so that SigLIP's outliers cost no accuracy."""
 
-from importlib.resources import files
-
 import numpy as np
 from numpy.typing import NDArray
 
 from whichroom.arrays import Floats, read_arrays
+from whichroom.encoder.encoders import Encoder
 from whichroom.encoder.layers import Affine, Layers
-from whichroom.encoder.weights import Weights
 
-STATISTICS = files("whichroom.encoder") / "activations.npz"
+STATISTICS = "activations.npz"
 # GELU never goes below -0.17. With a token's peak scaled to at least 1, 37 levels cover that.
 GELU_ZERO = 37
 
@@ -26,9 +24,15 @@ def quantise_weight(weight: Floats) -> tuple[NDArray[np.int8], Floats]:
 
 
 class Int8Layers(Layers):
-    def __init__(self, weights: Weights) -> None:
-        super().__init__(weights)
-        self._statistics = read_arrays(STATISTICS)
+    def __init__(self, encoder: Encoder) -> None:
+        super().__init__(encoder)
+        self._statistics = read_arrays(encoder.fitted(STATISTICS))
+
+    def add_mlp(self, x: str, norm: str, name: str) -> str:
+        if name not in self.encoder.float_layers:
+            return super().add_mlp(x, norm, name)
+        hidden = self.exact_linear(self.norm(x, self.read(norm)), self.read(f"{name}.fc1"))
+        return self.graph.op("Add", x, self.exact_linear(self.gelu(hidden), self.read(f"{name}.fc2")))
 
     def linear(self, x: str, layer: Affine) -> str:
         weight, scale = quantise_weight(layer.weight)
@@ -38,10 +42,11 @@ class Int8Layers(Layers):
         """Give each token its own scale: a few reach 1,800 here, against a typical 2 to 30."""
         op = self.graph.op
         peak = op("Max", op("ReduceMax", x, axes=[-1]), np.float32(1))
-        step = np.float32(1 / (255 - GELU_ZERO)), np.uint8(GELU_ZERO)
-        levels = op("QuantizeLinear", op("Mul", x, op("Reciprocal", peak)), *step)
+        step = np.float32(1 / (255 - GELU_ZERO))
+        zero = np.uint8(GELU_ZERO)
+        levels = op("QuantizeLinear", op("Mul", x, op("Reciprocal", peak)), step, zero)
         weight, scale = quantise_weight(layer.weight)
-        product = op("com.microsoft.MatMulIntegerToFloat", levels, weight, step[0], scale, step[1])
+        product = op("com.microsoft.MatMulIntegerToFloat", levels, weight, step, scale, zero)
         return op("Add", op("Mul", product, peak), layer.bias)
 
     def linears_after_norm(self, x: str, norm: str, layers: list[Affine]) -> list[str]:

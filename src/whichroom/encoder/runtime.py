@@ -3,13 +3,11 @@
 import os
 import sys
 import threading
-import zlib
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from whichroom.encoder.cache import cache_folder
 from whichroom.encoder.devices import CPU, CUDA, TENSORRT, Device
 from whichroom.errors import EncoderError, UsageError
 from whichroom.parallel import usable_cores
@@ -41,9 +39,8 @@ def open_session(graph: Path | bytes, threads: int, device: Device = CPU) -> Any
 def _open_on_accelerator(onnxruntime: Any, graph: Path | bytes, options: Any, device: Device) -> Any:
     providers = [(device.provider, device.options)]
     if device.provider == TENSORRT:
-        # An engine takes minutes to build. What TensorRT cannot run goes to CUDA, not to the CPU.
-        engines = {"trt_engine_cache_enable": "True", "trt_engine_cache_path": str(_engine_folder(graph))}
-        providers = [(TENSORRT, device.options | engines), (CUDA, {})]
+        # What TensorRT cannot run goes to CUDA, not to the CPU.
+        providers.append((CUDA, {}))
     if device.provider in (CUDA, TENSORRT):
         # This finds the CUDA libraries that pip installed. It prints, and results go to standard output.
         with redirect_stdout(sys.stderr):
@@ -59,19 +56,11 @@ def _open_on_accelerator(onnxruntime: Any, graph: Path | bytes, options: Any, de
     return session
 
 
-def _engine_folder(graph: Path | bytes) -> Path:
-    """One for each graph, as TensorRT does not notice when the weights change."""
-    content = graph if isinstance(graph, bytes) else graph.read_bytes()
-    folder = cache_folder() / "tensorrt" / f"{zlib.crc32(content):08x}"
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
-
-
 class Sessions:
     """One graph, opened when first run. ONNX Runtime fixes a session's threads, so each count has its own."""
 
-    def __init__(self, graph: Callable[[], Path | bytes], device: Device = CPU) -> None:
-        self._graph, self._device = graph, device
+    def __init__(self, open_with_threads: Callable[[int], Any]) -> None:
+        self._open = open_with_threads
         self._sessions: dict[int, Any] = {}
         self._lock = threading.Lock()
 
@@ -79,8 +68,8 @@ class Sessions:
         self, inputs: dict[str, Any], threads: int | None = None, outputs: list[str] | None = None
     ) -> list[Any]:
         """All cores by default, for the soonest answer. One picture a core gives the most per second."""
-        threads = (threads if self._device is CPU else None) or usable_cores()
+        threads = threads or usable_cores()
         with self._lock:
             if threads not in self._sessions:
-                self._sessions[threads] = open_session(self._graph(), threads, self._device)
+                self._sessions[threads] = self._open(threads)
         return list(self._sessions[threads].run(outputs, inputs))

@@ -10,37 +10,40 @@ from pathlib import Path
 import numpy as np
 
 from whichroom.arrays import Floats, unit
-from whichroom.encoder import TEXT_TOKENS
 from whichroom.encoder.cache import cached
+from whichroom.encoder.encoders import Encoder
 from whichroom.encoder.runtime import open_session
 from whichroom.parallel import ordered_map, usable_cores
 
-PADDING_TOKEN, END_TOKEN = 0, 1
+# The tower was trained on exactly this many tokens, and reads its answer off the last one.
+TEXT_TOKENS = 64
+PADDING_TOKEN = 0
+END_TOKEN = 1
 
 _loading = threading.Lock()
 log = logging.getLogger(__name__)
 
 
-class TextEncoder:
-    """The text tower in float32. Making the first one downloads 1.2 GB."""
+class TextRunner:
+    """Runs an encoder's text tower in float32. Making the first one downloads it."""
 
-    def __init__(self) -> None:
+    def __init__(self, encoder: Encoder) -> None:
         from tokenizers import Tokenizer
 
         from whichroom.encoder.layers import Layers
         from whichroom.encoder.towers import text_graph
-        from whichroom.encoder.weights import Weights, tokenizer_file
+        from whichroom.encoder.weights import tokenizer_file
 
         log.info("Loading the text tower for new words; what it makes is cached.")
-        self._weights = Weights("text")
-        tokenizer = Tokenizer.from_file(str(tokenizer_file()))
+        layers = Layers(encoder, "text")
+        self._weights = layers.weights
+        tokenizer = Tokenizer.from_file(str(tokenizer_file(encoder.checkpoint)))
         # From release 1.0, a tokenizer has to be compiled before use.
         self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
-        graph = text_graph(Layers(self._weights))
+        graph = text_graph(layers, TEXT_TOKENS)
         self._session = open_session(graph.model.SerializeToString(), threads=1)
 
     def token_ids(self, text: str) -> list[int]:
-        """Exactly as many as the tower was trained on: it reads its answer off the last one."""
         encoded = self._tokenizer.encode(text.lower(), add_special_tokens=False).ids
         words = [token for token in encoded if token != PADDING_TOKEN][: TEXT_TOKENS - 1]
         return [*words, END_TOKEN] + [PADDING_TOKEN] * (TEXT_TOKENS - 1 - len(words))
@@ -54,28 +57,29 @@ class TextEncoder:
 
 
 # Building the tower takes seconds, so a program that has needed it once keeps it.
-_tower = cache(TextEncoder)
+_tower = cache(TextRunner)
 
 
-def encode_texts(texts: Sequence[str]) -> Floats:
+def encode_texts(encoder: Encoder, texts: Sequence[str]) -> Floats:
     """A unit vector for each text. They are cached on disk, so the tower loads only for new words."""
     # A name that was not valid UTF-8 on the command line is not text that a tokenizer takes.
     texts = [text.encode(errors="replace").decode() for text in texts]
 
     def write(text: str, target: Path) -> None:
         with _loading:
-            encoder = _tower()
-        target.write_bytes(encoder.encode(text).astype("<f4").tobytes())
+            tower = _tower(encoder)
+        target.write_bytes(tower.encode(text).astype("<f4").tobytes())
 
     def vector(text: str) -> Floats:
-        return np.fromfile(cached(f"words/{_key(text)}", partial(write, text)), "<f4")
+        name = f"{encoder.checkpoint.cache_name}/words/{_key(text)}"
+        return np.fromfile(cached(name, partial(write, text)), "<f4")
 
     return np.stack(list(ordered_map(vector, texts, usable_cores())))
 
 
-def encode_groups(groups: Sequence[Sequence[str]]) -> Floats:
+def encode_groups(encoder: Encoder, groups: Sequence[Sequence[str]]) -> Floats:
     """The unit mean vector of each group of texts; zero for an empty group."""
-    vectors = encode_texts([text for group in groups for text in group])
+    vectors = encode_texts(encoder, [text for group in groups for text in group])
     pieces = np.split(vectors, np.cumsum([len(group) for group in groups])[:-1])
     return unit(np.stack([piece.sum(axis=0) for piece in pieces]))
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from whichroom.encoder import ENCODER_ID
+from whichroom.encoder.encoders import ENCODERS, Encoder
 from whichroom.errors import ModelError
 from whichroom.storage import replacing
 
@@ -29,7 +29,7 @@ def checksum(fields: str, arrays: Arrays) -> str:
 def write_container(
     path: str | os.PathLike[str], kind: str, version: int, fields: dict[str, Any], arrays: Arrays
 ) -> None:
-    text = json.dumps({"format": f"whichroom {kind}", "version": version, "encoder": ENCODER_ID, **fields})
+    text = json.dumps({"format": f"whichroom {kind}", "version": version, **fields})
     arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     with replacing(path) as partial:
         partial.write_bytes(save(arrays, {"whichroom": text, "sha256": checksum(text, arrays)}))
@@ -70,8 +70,12 @@ def read_container(path: str | os.PathLike[str], kind: str, newest: int) -> tupl
         raise
     except MALFORMED as error:
         raise ModelError(f"{path} is damaged, or is not a whichroom {kind} ({error})") from error
-    if fields["encoder"] != ENCODER_ID:
-        raise ModelError(
-            f"{path} belongs to the encoder {fields['encoder']}, but this release runs {ENCODER_ID}"
-        )
     return fields, arrays
+
+
+def stored_encoder(checkpoint_id: str, path: str | os.PathLike[str]) -> Encoder:
+    """The encoder that the file at `path` names."""
+    for encoder in ENCODERS.values():
+        if encoder.checkpoint.id == checkpoint_id:
+            return encoder
+    raise ModelError(f"{path} belongs to the encoder {checkpoint_id}, which this release does not have")

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from whichroom.formats.container import Arrays, holds, peek, read_container, write_container
+from whichroom.encoder.encoders import Encoder
+from whichroom.formats.container import Arrays, holds, peek, read_container, stored_encoder, write_container
 from whichroom.recognition.objects.reranking import WordVectors
 from whichroom.recognition.taught.model import Memory, Model, Network
 from whichroom.storage import check_rooms_kept
@@ -21,17 +22,21 @@ PLAIN_ARRAYS = ("directions", "weights", "code", "column_weights")
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
-    write_container(path, "model", VERSION, *pack_model(model))
+    fields, arrays = pack_model(model)
+    write_container(path, "model", VERSION, {"encoder": model.encoder.checkpoint.id, **fields}, arrays)
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
-    return unpack_model(*read_container(path, "model", VERSION))
+    fields, arrays = read_container(path, "model", VERSION)
+    return unpack_model(stored_encoder(fields["encoder"], path), fields, arrays)
 
 
 def check_taught_rooms_kept(path: str | os.PathLike[str], scenes: Iterable[Scene]) -> None:
     """Refuse to replace a model, or a bundle with one, that was taught scenes besides these."""
     fields = peek(path)
-    held = (fields.get("model") or {} if holds(path, "bundle") else fields).get("scenes") or []
+    if holds(path, "bundle"):
+        fields = fields.get("model") or {}
+    held = fields.get("scenes") or []
     kept = {name_key(scene.id) for scene in scenes}
     ids = [packed if isinstance(packed, str) else packed["id"] for packed in held]
     check_rooms_kept(path, (id_ for id_ in ids if name_key(id_) not in kept))
@@ -60,11 +65,11 @@ def pack_model(model: Model) -> tuple[dict[str, Any], Arrays]:
     return fields, arrays
 
 
-def unpack_model(fields: dict[str, Any], arrays: Arrays) -> Model:
-    plain: dict[str, Any] = {name: fields[name] for name in PLAIN_FIELDS} | {
-        name: arrays.get(name) for name in PLAIN_ARRAYS
-    }
+def unpack_model(encoder: Encoder, fields: dict[str, Any], arrays: Arrays) -> Model:
+    plain: dict[str, Any] = {name: fields[name] for name in PLAIN_FIELDS}
+    plain |= {name: arrays.get(name) for name in PLAIN_ARRAYS}
     model = Model(
+        encoder=encoder,
         scenes=tuple(map(unpack_scene, fields["scenes"])),
         environment=fields["environment"] and unpack_environment(fields["environment"]),
         memory=Memory(

@@ -8,24 +8,33 @@ from typing import Literal
 import numpy as np
 
 from whichroom.arrays import Floats, logsumexp, softmax, unit
+from whichroom.encoder.encoders import DEFAULT_ENCODER, Encoder, choose_encoder
 from whichroom.learning.dataset import scene_folders
-from whichroom.learning.fitting import fit_model
+from whichroom.learning.fitting import fit_model, pipeline_of
 from whichroom.learning.heads import combine, fit_parts
 from whichroom.learning.samples import Samples, encode_files, is_video
 from whichroom.learning.splits import earlier_twins
 from whichroom.progress import Progress, silent
-from whichroom.recognition.pipeline import Pipeline
-from whichroom.recognition.scenes.calibration import default_calibration
-from whichroom.recognition.scenes.candidates import Candidates
+from whichroom.recognition.scenes.calibration import calibration_of
 from whichroom.recognition.taught.model import affine
 from whichroom.taxonomy.catalogue import Scene
 
+# In pixels. A smaller picture is an icon or a thumbnail.
 MIN_SIDE = 48
-DARK, FLAT, BLURRED = 28, 4, 12
-DUPLICATE_VECTOR, DUPLICATE_THUMBNAIL = 0.9, 0.97
-# In logits: how far something else must lead every scene, and how far past the folder's usual lead.
-IRRELEVANT_LEAD, UNUSUAL = 2.5, 3.0
-RIVAL_HANDICAP = 3.0
+# In grey levels: the highlights of a picture that is too dark.
+DARK = 28
+# The standard deviation of a blank one.
+FLAT = 4
+# The sharpest bends in the brightness of a blurred one.
+BLURRED = 12
+# The correlation of two copies' thumbnails.
+DUPLICATE_THUMBNAIL = 0.97
+# In logits: how far something else must lead every scene, for a picture to be irrelevant.
+IRRELEVANT_LEAD = 2.5
+# It must also be this far past the folder's usual lead.
+UNUSUAL = 3.0
+# Rooms often look like other rooms, so those must lead by this much more than outdoors or a close-up.
+OTHER_SCENE_HANDICAP = 3.0
 # As a share of the best scene's probability.
 MISLABELLED_BELOW = 0.25
 
@@ -44,12 +53,21 @@ class Cleaning:
     findings: tuple[Finding, ...]
 
 
-def clean(folder: str | os.PathLike[str], *, progress: Progress = silent) -> Cleaning:
-    return clean_files(scene_folders(folder), progress)
+def clean(
+    folder: str | os.PathLike[str], *, encoder: str = DEFAULT_ENCODER.name, progress: Progress = silent
+) -> Cleaning:
+    """List the mislabelled, irrelevant, unusable and duplicate photos. It changes none of them.
+
+    Args:
+        folder: Each subfolder is named for its scene.
+        encoder: "base" or "large".
+        progress: Wraps the photos as they are encoded, as `tqdm` does.
+    """
+    return clean_files(choose_encoder(encoder), scene_folders(folder), progress)
 
 
-def clean_files(files: dict[Scene, list[str]], progress: Progress = silent) -> Cleaning:
-    samples, failures = encode_files(list(files.values()), progress)
+def clean_files(encoder: Encoder, files: dict[Scene, list[str]], progress: Progress = silent) -> Cleaning:
+    samples, failures = encode_files(encoder, list(files.values()), progress)
     label_of = {path: scene.id for scene, paths in files.items() for path in paths}
     broken = [
         Finding(str(each.source), label_of[str(each.source)], "unusable", each.error) for each in failures
@@ -91,28 +109,29 @@ def _duplicates(scenes: tuple[Scene, ...], samples: Samples) -> Iterator[tuple[i
     """Alike in meaning and in layout. Of copies in two folders, the one whose label fits best is kept."""
     order = np.argsort(-_label_lead(scenes, samples).round(1), kind="stable")
     thumbnails = unit(samples.thumbnails - samples.thumbnails.mean(axis=1, keepdims=True))[order]
-    for place, twins in earlier_twins(samples.vectors[order], DUPLICATE_VECTOR):
+    for place, twins in earlier_twins(samples.vectors[order], samples.encoder.thresholds.same_picture):
         same = twins[thumbnails[twins] @ thumbnails[place] >= DUPLICATE_THUMBNAIL]
         if len(same) and not is_video(samples.sources[order[place]]):
             yield int(order[place]), f"the same picture as {samples.sources[order[same[0]]]}"
 
 
 def _label_lead(scenes: tuple[Scene, ...], samples: Samples) -> Floats:
-    parts = fit_parts(scenes, samples.vectors, samples.labels)
+    parts = fit_parts(scenes, samples)
     return affine(samples.vectors, parts.from_text)[np.arange(len(samples)), samples.labels]
 
 
 def _irrelevant(scenes: tuple[Scene, ...], samples: Samples) -> Iterator[tuple[int, str]]:
-    model = combine(fit_parts(scenes, samples.vectors, samples.labels), np.array([1, 0, 0]))
-    pipeline = Pipeline(Candidates.listed(model.scenes), model=model)
-    candidates, _, rivals, elsewhere = pipeline.scorer(samples.vectors).scaled(default_calibration().scale)
-    lead = logsumexp(np.concatenate([elsewhere, rivals - RIVAL_HANDICAP], axis=1)) - logsumexp(candidates)
+    by_wording_alone = combine(fit_parts(scenes, samples), np.array([1, 0, 0]))
+    scorer = pipeline_of(by_wording_alone).scorer
+    logits = scorer(samples.vectors).scaled(calibration_of(samples.encoder).scale)
+    outsiders = np.concatenate([logits.elsewhere, logits.other_scenes - OTHER_SCENE_HANDICAP], axis=1)
+    lead = logsumexp(outsiders) - logsumexp(logits.candidates)
     for label in range(len(scenes)):
         own = samples.labels == label
         # What most of a folder shows belongs there, however odd.
         usual = np.median(lead[own])
         for row in np.flatnonzero(own & (lead > max(IRRELEVANT_LEAD, usual + UNUSUAL))):
-            yield int(row), f"looks like {pipeline.scorer.best_outsider(samples.vectors[row])}"
+            yield int(row), f"looks like {scorer.best_outsider(scorer(samples.vectors[row]))}"
 
 
 def _mislabelled(scenes: tuple[Scene, ...], samples: Samples) -> Iterator[tuple[int, str]]:

@@ -14,7 +14,7 @@ from whichroom.learning.dataset import labelled_files
 from whichroom.learning.metrics import calibration_error, wilson_interval
 from whichroom.progress import Progress, silent
 from whichroom.recognition.result import Failure, Result
-from whichroom.recognizer import Recognizer
+from whichroom.recognizer import Recognizer, engine_of
 from whichroom.taxonomy.catalogue import UNKNOWN
 from whichroom.taxonomy.choices import match_scene
 from whichroom.taxonomy.names import NameIndex
@@ -48,17 +48,21 @@ class Evaluation:
 def evaluate(
     recognizer: Recognizer, folder: str | os.PathLike[str], *, progress: Progress = silent
 ) -> Evaluation:
-    """A subfolder called "unknown" holds photos that should be refused."""
+    """Measure accuracy on labelled photos.
+
+    Args:
+        recognizer: Its candidates are what the photos are ranked among.
+        folder: Each subfolder is named for a candidate. One called "unknown" holds photos to refuse.
+        progress: Wraps the results, as `tqdm` does.
+    """
     files = labelled_files(folder)
     scene_of = match_folders(files, recognizer.scenes)
     truth = [scene_of[name] for name, paths in files.items() for _ in paths]
     results = recognizer.classify_many(path for paths in files.values() for path in paths)
-    model = recognizer.model
-    code = (
-        {}
-        if not model or model.code is None
-        else {scene.id: row for scene, row in zip(model.scenes, model.code, strict=True)}
-    )
+    model = engine_of(recognizer).setup.model
+    code = None
+    if model and model.code is not None:
+        code = {scene.id: row for scene, row in zip(model.scenes, model.code, strict=True)}
     return summarise(zip(truth, progress(results, total=len(truth)), strict=True), code)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from whichroom.encoder.encoders import DEFAULT_ENCODER, choose_encoder
 from whichroom.errors import MissingExtraError, PictureError, UsageError
 from whichroom.formats.model_file import save_model
 from whichroom.learning.clean import clean_files
@@ -35,6 +36,7 @@ def finetune(
     recipe: Recipe | None = None,
     *,
     environment: EnvironmentChoice | None = None,
+    encoder: str = DEFAULT_ENCODER.name,
     places365: bool = False,
     clean: bool = False,
     overwrite: bool = False,
@@ -47,12 +49,14 @@ def finetune(
         output: The model file to write. A checkpoint lies beside it meanwhile, to resume from.
         recipe: The architecture and its training.
         environment: Learn only its scenes: Chen et al. train one network for each.
+        encoder: "base" or "large", for cleaning and for `unknown`. The model remembers it.
         places365: The subfolders are Places365 categories. Its lettered layout is recognised unasked.
         clean: Leave out the photos that `clean` flags.
         overwrite: Replace a model even if it holds scenes that this one will lack.
         progress: Wraps each long loop, as `tqdm` does.
     """
     recipe = recipe or Recipe()
+    chosen_encoder = choose_encoder(encoder)
     files = places365_folders(folder) if places365 or is_lettered_places365(folder) else scene_folders(folder)
     chosen = None if environment is None else choose_environment(environment)
     photos = [path for paths in files.values() for path in paths]
@@ -72,7 +76,7 @@ def finetune(
     trainer = Trainer(recipe, len(files), code, progress)
     failures = _unreadable(files)
     files = _without(files, {each.source for each in failures})
-    findings = clean_files(files, progress).findings if clean else ()
+    findings = clean_files(chosen_encoder, files, progress).findings if clean else ()
     files = _without(files, {each.source for each in findings})
 
     paths = np.array([path for own in files.values() for path in own], object)
@@ -88,9 +92,9 @@ def finetune(
     )
 
     # The CNN ranks its scenes. The encoder still decides `unknown`, for which a few photos are enough.
-    samples, _ = encode_files([own[:VIEWS_KEPT] for own in files.values()])
+    samples, _ = encode_files(chosen_encoder, [own[:VIEWS_KEPT] for own in files.values()])
     model = replace(
-        combine(fit_parts(tuple(files), samples.vectors, samples.labels), DEFAULT_MIX),
+        combine(fit_parts(tuple(files), samples), DEFAULT_MIX),
         head=recipe.head,
         code=code,
     )

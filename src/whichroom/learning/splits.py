@@ -7,8 +7,8 @@ import numpy as np
 from whichroom.arrays import Flags, Floats, Integers
 from whichroom.learning.samples import Samples
 
-NEAR_DUPLICATE = 0.96
 FOLDS = 5
+# How many rows are compared with the others at once.
 BLOCK = 256
 
 
@@ -22,7 +22,7 @@ def earlier_twins(vectors: Floats, threshold: float) -> Iterator[tuple[int, Inte
 
 def groups_of(samples: Samples) -> Integers:
     groups: Integers = np.unique(samples.sources, return_inverse=True)[1]
-    for row, twins in earlier_twins(samples.vectors, NEAR_DUPLICATE):
+    for row, twins in earlier_twins(samples.vectors, samples.encoder.thresholds.same_moment):
         if (groups[twins] != groups[row]).any():
             groups[np.isin(groups, groups[twins])] = groups[row]
     return groups

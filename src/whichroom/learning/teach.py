@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from whichroom.encoder.encoders import DEFAULT_ENCODER, choose_encoder
 from whichroom.errors import UsageError
 from whichroom.formats.model_file import check_taught_rooms_kept, save_model
 from whichroom.learning.clean import Finding, find_faults
@@ -70,6 +71,7 @@ def teach(
     output: str | os.PathLike[str],
     *,
     environment: EnvironmentChoice | None = None,
+    encoder: str = DEFAULT_ENCODER.name,
     head: Head = "linear",
     clean: bool = False,
     overwrite: bool = False,
@@ -81,6 +83,7 @@ def teach(
         folder: Each subfolder is named for its scene.
         output: The model file to write.
         environment: Stored in the model, so that its untaught scenes compete too.
+        encoder: "base" or "large". The model remembers it.
         head: "linear", or error-correcting codes decoded by distance ("ecoc") or "ecoc-regression".
         clean: Leave out the pictures that `clean` flags.
         overwrite: Replace a model even if it holds scenes that `folder` lacks.
@@ -91,7 +94,7 @@ def teach(
     chosen = None if environment is None else choose_environment(environment)
     check_output(output, [path for paths in files.values() for path in paths], scenes, chosen, overwrite)
     check_plan(head, len(scenes))
-    samples, failures = encode_files(list(files.values()), progress)
+    samples, failures = encode_files(choose_encoder(encoder), list(files.values()), progress)
     findings = find_faults(scenes, samples) if clean else {}
     samples = samples[np.setdiff1d(np.arange(len(samples)), list(findings))]
     counts = Counter(samples.labels.tolist())
@@ -114,5 +117,7 @@ def _untaught_accuracy(scenes: tuple[Scene, ...], samples: Samples) -> float | N
     """A name of the user's own, such as "lab 2", means nothing before it is taught."""
     if not all(scene.id in catalogue.scenes() for scene in scenes):
         return None
-    similarities = TextScorer(Candidates.listed(scenes), scene_space())(samples.vectors).candidates
+    similarities = TextScorer(Candidates.listed(scenes), scene_space(samples.encoder))(
+        samples.vectors
+    ).candidates
     return float(np.mean(similarities.argmax(axis=1) == samples.labels))

@@ -19,12 +19,16 @@ from whichroom.mapping.room_map import PLANES, Axis, Room, RoomMap
 from whichroom.taxonomy.catalogue import UNKNOWN
 from whichroom.tracking.track import Track
 
+# The map's resolution, in metres.
 CELL = 0.25
 # How far from its path the camera vouches for a room, in metres.
 REACH = 0.75
+# A scene that was seen for fewer seconds is no room.
 SHORTEST_STAY = 1.0
-# A map is incomplete if it misses this share of the time in rooms, or a scene seen for this many seconds.
-MOST_UNPLACED, NOTICEABLE_STAY = 0.2, 2.0
+# A map is incomplete if it misses this share of the time in rooms.
+MOST_UNPLACED = 0.2
+# Or if it misses a scene that was seen for this many seconds.
+NOTICEABLE_STAY = 2.0
 # z is up unless another axis is flatter by these factors. Below the last figure, in metres, all are flat.
 AXIS_HANDICAPS: dict[Axis, float] = {"z": 0.7, "y": 1.0, "x": 1.5}
 FLAT = 0.02
@@ -54,7 +58,9 @@ def build_map(
         raise UsageError(f"up is x, y or z, not {up!r}")
     by_frame: dict[str, dict[tuple[int, ...], _Cell]] = defaultdict(dict)
     seen: dict[str, float] = defaultdict(float)
+    encoders: set[str] = set()
     for track, seconds, position in steps_of(tracks, resets):
+        encoders.add(track.encoder)
         if track.scene != UNKNOWN:
             seen[track.scene] += seconds
         if position is None:
@@ -66,6 +72,8 @@ def build_map(
             cell.votes[track.scene] += seconds * float(track.confidence)
     if not by_frame:
         raise UsageError("no frame has a position: pass --poses, or use a bag with odometry or TF")
+    if len(encoders) > 1:
+        raise UsageError(f"a map has one encoder, but the tracks are from {' and '.join(sorted(encoders))}")
     # Until localisation starts, a robot's positions are in another frame.
     frame = max(by_frame, key=lambda name: len(by_frame[name]))
     cells = list(by_frame[frame].values())
@@ -81,7 +89,7 @@ def build_map(
         rows = np.flatnonzero(floors == floor)
         rooms += _rooms([cells[row] for row in rows], flat[rows])
     rooms.sort(key=lambda room: -room.seconds)
-    return RoomMap(tuple(rooms), tuple((x, y) for x, y in flat.round(3).tolist()), up, frame)
+    return RoomMap(tuple(rooms), tuple((x, y) for x, y in flat.round(3).tolist()), up, frame, encoders.pop())
 
 
 def _check_complete(seen: dict[str, float], cells: list[_Cell]) -> None:

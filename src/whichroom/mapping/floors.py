@@ -4,8 +4,10 @@ import numpy as np
 
 from whichroom.arrays import Floats, Integers
 
-# In metres. No two floors are closer, and on one floor a camera mostly keeps within the band.
-LOWEST_STOREY, BAND = 2.0, 0.5
+# No two floors are closer than this many metres.
+LOWEST_STOREY = 2.0
+# On one floor, a camera mostly keeps within this many metres of height.
+BAND = 0.5
 MAX_FLOORS = 100
 
 

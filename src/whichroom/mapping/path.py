@@ -16,8 +16,10 @@ RESETS: tuple[Resets, ...] = ("refuse", "join", "keep")
 LONGEST_STEP = 1.0
 # A tracker may correct its first answer within this many seconds, without having moved.
 SETTLED_SECONDS = 2.0
-# A reset is a leap of this many metres, which lands this near the start.
-SHORTEST_LEAP, NEAR_THE_START = 1.5, 0.75
+# A reset is a leap of at least this many metres.
+SHORTEST_LEAP = 1.5
+# It lands within this many metres of the start.
+NEAR_THE_START = 0.75
 # It is this many times as quick as the quickest step so far.
 LEAP_SPEED = 2.5
 # Speeds are taken over at least this many seconds, so that jitter does not count.

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
+from whichroom.encoder.encoders import DEFAULT_ENCODER
 from whichroom.errors import UsageError
 from whichroom.geometry import Point
 from whichroom.mapping.floors import LOWEST_STOREY
@@ -50,17 +51,20 @@ class RoomMap:
     up: Axis
     frame: str
     """The ROS frame of its coordinates; empty for a file of poses."""
+    encoder: str = DEFAULT_ENCODER.name
+    """The name of the encoder that named its rooms."""
 
     def where(self, scene: str) -> Room | None:
-        """The longest-visited room of that name."""
+        """The longest-visited room of that `scene`, by any spelling or alias."""
         wanted = match_scene(scene, [room.scene for room in self.rooms])
         return next((room for room in self.rooms if room.scene == wanted), None)
 
     def height_of(self, room: Room) -> float:
+        """In metres: where the camera was on the vertical axis, in that `room`."""
         return room.position["xyz".index(self.up)]
 
     def save(self, path: File, *, overwrite: bool = False) -> None:
-        """Write GeoJSON. Only with `overwrite` does it replace a map that has rooms which this one lacks."""
+        """Write GeoJSON to `path`. Only with `overwrite` does it replace a map whose rooms would be lost."""
         if os.fspath(path).lower().endswith(FIGURE_SUFFIXES):
             raise UsageError(f"a map is saved as GeoJSON, not as {path}; `whichroom map -o` draws one")
         check_outputs([path])
@@ -75,6 +79,7 @@ class RoomMap:
             "version": VERSION,
             "up": self.up,
             "frame": self.frame,
+            "encoder": self.encoder,
             "visited": self.visited,
         }
         with replacing(path) as partial:
@@ -84,7 +89,7 @@ class RoomMap:
 
     @classmethod
     def load(cls, path: File) -> "RoomMap":
-        """Read what `save` wrote."""
+        """Read what `save` wrote to `path`."""
         text = read_text(Path(path), MAX_CHARACTERS)
         try:
             document = json.loads(text)
@@ -93,7 +98,9 @@ class RoomMap:
                 if about["up"] not in PLANES:
                     raise ValueError("up is not an axis")
                 rooms = tuple(_room_from(feature) for feature in document["features"])
-                return cls(rooms, _points(about["visited"]), about["up"], str(about["frame"]))
+                # A map that names none was made when there was only this one.
+                encoder = str(about.get("encoder", "base"))
+                return cls(rooms, _points(about["visited"]), about["up"], str(about["frame"]), encoder)
         except (LookupError, TypeError, ValueError, OverflowError, RecursionError) as error:
             raise UsageError(f"{path} is damaged, or is not a whichroom map ({error})") from error
         raise _NewerFormatError(

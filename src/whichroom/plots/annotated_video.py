@@ -37,7 +37,7 @@ class AnnotatedVideo(ExitStack):
         except PictureError:
             return
         image.paste(_label(f"{track.scene}  {track.confidence:.0%}", max(image.height // 16, 10)))
-        picture = av.VideoFrame.from_image(image)  # type: ignore[no-untyped-call]
+        picture = av.VideoFrame.from_image(image)  # type: ignore[no-untyped-call,unused-ignore]
         # No two frames of a video may share a time.
         self._ticks = max(round(track.time / TICK), self._ticks + 1)
         picture.pts, picture.time_base = self._ticks, TICK

@@ -7,7 +7,7 @@ import numpy as np
 from whichroom.arrays import Floats, softmax, unit
 from whichroom.errors import UsageError
 from whichroom.plots.figures import saved_figure
-from whichroom.recognizer import Recognizer
+from whichroom.recognizer import Recognizer, engine_of
 
 OBJECTS_PER_SCENE = 5
 MAX_SCENES = 200
@@ -37,12 +37,13 @@ def draw_word_map(recognizer: Recognizer, path: str | os.PathLike[str]) -> None:
     """Each scene is drawn where the algorithm sees it: between its own vector and its weighted objects."""
     if len(recognizer.scenes) > MAX_SCENES:
         raise UsageError(f"a word map is limited to {MAX_SCENES} scenes")
-    table = recognizer.pipeline_at(None).word_vectors
+    engine = engine_of(recognizer)
+    table = engine.pipeline_at(None).word_vectors
     telling = np.unique(np.argsort(-table.weights, axis=0)[:OBJECTS_PER_SCENE])
     scenes = unit(table.scenes) + unit(table.weights.T @ table.objects)
     points = tsne(np.concatenate([scenes, table.objects[telling]]))
     points = (points - points.min(axis=0)) / np.ptp(points, axis=0)
-    names = [*recognizer.scenes, *(recognizer.parser.words[index] for index in telling)]
+    names = [*recognizer.scenes, *(engine.setup.parser.words[index] for index in telling)]
     side = max(8, 1.1 * len(names) ** 0.5)
     with saved_figure(path, 1.3 * side, side) as figure:
         axes = figure.subplots()

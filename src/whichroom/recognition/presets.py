@@ -1,29 +1,44 @@
-"""When a cheap first pass is answer enough."""
+"""When the quick pass is answer enough."""
 
-import math
-from typing import NamedTuple
+from dataclasses import dataclass
 
+from whichroom.encoder.encoders import Encoder
 from whichroom.errors import UsageError
-from whichroom.recognition.pipeline import Scores
+from whichroom.recognition.verdict import Scores
 
 
-class Preset(NamedTuple):
-    sure: float
-    """The probability that the first guess must reach."""
-    doubt: tuple[float, float] = (0, 0)
-    """Between these, the probability that any candidate is present is too close to call."""
+@dataclass(frozen=True)
+class Acceptance:
+    """What the quick pass must reach, for there to be no full pass."""
 
-    @property
-    def glances(self) -> bool:
-        return self.sure <= 1
+    probability: float
+    """Of its first guess."""
+    unclear_presence: tuple[float, float] = (0, 0)
+    """Between these, whether the picture shows any candidate is too close to call."""
 
     def accepts(self, scores: Scores) -> bool:
-        return bool(
-            scores.probabilities.max() >= self.sure and not self.doubt[0] < scores.presence < self.doubt[1]
-        )
+        low, high = self.unclear_presence
+        return bool(scores.probabilities.max() >= self.probability and not low < scores.presence < high)
 
 
-PRESETS = {"fast": Preset(0), "balanced": Preset(0.77, (0.15, 0.6)), "accurate": Preset(math.inf)}
+@dataclass(frozen=True)
+class Preset:
+    """Where an acceptance is None, there is no quick pass."""
+
+    own: Acceptance | None
+    """For an encoder that makes its own quick pass."""
+    smaller: Acceptance | None
+    """For one that leaves it to a smaller encoder."""
+
+    def acceptance(self, encoder: Encoder) -> Acceptance | None:
+        return self.smaller if encoder.smaller else self.own
+
+
+PRESETS = {
+    "fast": Preset(own=Acceptance(0), smaller=Acceptance(0.5)),
+    "balanced": Preset(own=Acceptance(0.77, (0.15, 0.6)), smaller=Acceptance(0.77, (0.15, 0.6))),
+    "accurate": Preset(own=None, smaller=None),
+}
 DEFAULT_PRESET = "balanced"
 
 

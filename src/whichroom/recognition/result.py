@@ -49,7 +49,7 @@ class Result:
     """Best first. Like `doors` and `label_map`, None unless asked for."""
     doors: tuple[Door, ...] | None = None
     label_map: NDArray[Any] | None = field(default=None, compare=False, repr=False)
-    """The best word for each of the 14×14 patches."""
+    """The best word for each patch: 14×14 of them, or 16×16 with the large encoder."""
     columns: tuple[float, ...] | None = field(default=None, repr=False)
     """With an ECOC model, each binary classifier's probability."""
 

@@ -1,20 +1,25 @@
-"""Everything that a user chose, resolved: what a recognizer runs on, and what a bundle stores."""
+"""Everything that a user chose, resolved: what a recognizer runs on, a bundle stores and Ray sends."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from whichroom.arrays import Floats
+from whichroom.encoder.devices import CPU, choose_device
+from whichroom.encoder.encoders import DEFAULT_ENCODER, Encoder
+from whichroom.errors import UsageError
 from whichroom.recognition.objects.parser import SceneParser
 from whichroom.recognition.objects.text_table import Lexicon, Reranker, Table
 from whichroom.recognition.pipeline import Pipeline
-from whichroom.recognition.presets import DEFAULT_PRESET
+from whichroom.recognition.presets import DEFAULT_PRESET, Acceptance, choose_preset
 from whichroom.recognition.scenes.candidates import Candidates
 from whichroom.recognition.scenes.space import SceneSpace, scene_space
 from whichroom.recognition.taught.model import Model
 from whichroom.storage import File
+from whichroom.taxonomy import catalogue
 from whichroom.taxonomy.catalogue import Environment, Scene
+from whichroom.taxonomy.position import Fix, FixChoice, choose_fix
 
 if TYPE_CHECKING:
     from whichroom.taxonomy.sites import Sites
@@ -22,6 +27,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Setup:
+    encoder: Encoder = DEFAULT_ENCODER
     environment: Environment | None = None
     scenes: tuple[Scene, ...] | None = None
     sites: "Sites | None" = None
@@ -34,10 +40,12 @@ class Setup:
     rotate: int | None = None
     """Degrees clockwise. None finds the way up."""
     lexicon: Lexicon | None = None
-    directions: Mapping[Scene, Floats] = field(default_factory=dict)
+    directions: Mapping[Encoder, Mapping[Scene, Floats]] = field(default_factory=dict)
     """From a bundle, so that the user's own scenes need no text tower."""
-    graphs: Mapping[str, bytes] | None = None
-    """From a bundle: the encoder."""
+    graphs: Mapping[Encoder, Mapping[str, bytes]] = field(default_factory=dict)
+    """From a bundle, so that nothing is downloaded."""
+    fix: Fix | None = None
+    device: str = "cpu"
     files: tuple[File, ...] = ()
     """Every file that all this was read from."""
 
@@ -46,6 +54,13 @@ class Setup:
         """Each that was named, by the user, the model or a site."""
         named = [self.environment, self.model.environment if self.model else None]
         return [*filter(None, named), *(self.sites.environments if self.sites else ())]
+
+    @property
+    def own_scenes(self) -> list[Scene]:
+        """Those that need the text tower: neither built in nor taught."""
+        named = [*(self.scenes or ()), *(scene for each in self.environments for scene in each.scenes)]
+        known = {*catalogue.scenes().values(), *(self.model.scenes if self.model else ())}
+        return list(dict.fromkeys(scene for scene in named if scene not in known))
 
     @property
     def most_candidates(self) -> int:
@@ -64,21 +79,35 @@ class Setup:
             return "model"
         return "text" if self.rerank else None
 
+    @property
+    def acceptance(self) -> Acceptance | None:
+        """What the quick pass must reach. None if there is no such pass."""
+        # Models and objects are fitted to the full pass, and an accelerator is better off with one shape.
+        if self.model or self.table or choose_device(self.device) is not CPU:
+            return None
+        return choose_preset(self.preset).acceptance(self.encoder)
+
     @cached_property
     def parser(self) -> SceneParser:
-        return SceneParser(self.words)
+        return SceneParser(self.encoder, self.words)
 
-    @cached_property
-    def space(self) -> SceneSpace:
-        return replace(scene_space(), taught=self.directions) if self.directions else scene_space()
+    def checked_fix(self, gps: FixChoice | None) -> Fix | None:
+        if gps is None:
+            return None
+        if self.sites is None:
+            raise UsageError("a GPS fix needs a file of sites to look it up in")
+        return choose_fix(gps)
 
-    def pipeline(self, site_odds: Mapping[Environment, float] | None = None) -> Pipeline:
-        pipeline = Pipeline(
-            self._candidates(site_odds),
-            self.model,
-            Reranker(self.parser, self.table, self.lexicon),
-            self.space,
-        )
+    def space(self, encoder: Encoder) -> SceneSpace:
+        return scene_space(encoder).including(self.directions.get(encoder, {}))
+
+    def pipeline(self, encoder: Encoder, site_odds: Mapping[Environment, float] | None = None) -> Pipeline:
+        """`encoder` is the setup's own, or the one that makes its quick pass."""
+        candidates = self._candidates(site_odds)
+        if encoder != self.encoder:
+            return Pipeline(candidates, self.space(encoder))
+        reranker = Reranker(self.parser, self.table, self.lexicon)
+        pipeline = Pipeline(candidates, self.space(encoder), self.model, reranker)
         if self.lexicon:
             pipeline.word_vectors  # noqa: B018 - so that a bad file is refused before any picture is read
         return pipeline
@@ -88,6 +117,8 @@ class Setup:
         environment = self.environment or (self.model.environment if self.model else None)
         if self.scenes:
             return Candidates.listed(self.scenes, environment)
-        if odds := site_odds or ({environment: 1.0} if environment else None):
-            return Candidates.among(odds).including(taught)
+        if site_odds:
+            return Candidates.among(site_odds).including(taught)
+        if environment:
+            return Candidates.among({environment: 1.0}).including(taught)
         return Candidates.listed(taught) if taught else Candidates.anywhere()

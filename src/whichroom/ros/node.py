@@ -19,7 +19,8 @@ from sensor_msgs.msg import NavSatFix
 from std_msgs.msg import String
 
 from whichroom.errors import PictureError, UsageError
-from whichroom.recognizer import Recognizer, Request
+from whichroom.recognition.request import Request
+from whichroom.recognizer import Recognizer
 from whichroom.ros.camera import CameraSubscription
 from whichroom.sources.ros.robot_state import RobotState
 from whichroom.tracking.track import Track
@@ -41,9 +42,7 @@ class RoomNode:
         self._node = node
         given = {name: self._parameter(name, default) for name, default in defaults.items()}
         options = {name: value for name, value in given.items() if value not in (None, "")}
-        self._field_of_view = (
-            Request(field_of_view=options.pop("field_of_view", None)).checked().field_of_view
-        )
+        self._field_of_view = Request(field_of_view=options.pop("field_of_view", None)).field_of_view
         self._tracker = Tracker(Recognizer(**options))
         self._tracker.warm_up()
         self._robot = RobotState()

@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 
 
 def open_source(
-    source: File | int,
+    source: File | int | Source,
     *,
     fps: float | None = None,
     topic: str | None = None,
@@ -44,6 +44,10 @@ def open_source(
     pose_unit: str | None = None,
 ) -> Source:
     """`Tracker.watch` describes the arguments."""
+    if isinstance(source, Source):
+        if any(each is not None for each in (fps, topic, poses, pose_offset, pose_rate, pose_unit)):
+            raise UsageError("a Source takes no options: its frames bring their own times and positions")
+        return source
     if fps is not None and not 0 < fps < math.inf:
         raise UsageError(f"the frame rate must be positive, not {fps}")
     options = PoseOptions(pose_offset, pose_rate, pose_unit)

@@ -7,8 +7,10 @@ from whichroom.errors import UsageError
 
 # Camera stamps can arrive slightly out of order. A larger step back is a new recording.
 JITTER = 0.2
-# What a frame counts for when its stamp is the same as the last one's, and at the start of a recording.
-REPEATED_SECONDS, FIRST_SECONDS = 0.5, 1.0
+# What a frame counts for when its stamp is the same as the last one's.
+REPEATED_SECONDS = 0.5
+# What a recording's first frame counts for: enough for a clear view to give an answer at once.
+FIRST_SECONDS = 1.0
 
 
 class Tick(NamedTuple):

@@ -3,10 +3,14 @@
 from whichroom.recognition.views.viewer import View
 from whichroom.recognition.views.way_up import Expectation
 
-# It is known when one way leads by this many clear views, or after this many of any kind.
-LEAD, MOST_VIEWS = 3, 20
-# Probabilities of being upright: that of a clear view, and one that puts a known mounting in doubt.
-CLEARLY_UPRIGHT, PLAINLY_TURNED = 0.8, 0.01
+# It is known when one way leads by this many clear views.
+LEAD = 3
+# Or after this many views of any kind, as looking all four ways is slow.
+MOST_VIEWS = 20
+# A view with this probability of being upright is a clear one.
+CLEARLY_UPRIGHT = 0.8
+# One with less than this puts even a known mounting in doubt.
+PLAINLY_TURNED = 0.01
 
 
 class Mounting:

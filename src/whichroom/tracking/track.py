@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from whichroom.encoder.encoders import DEFAULT_ENCODER
 from whichroom.geometry import Position
 
 
@@ -15,6 +16,8 @@ class Track:
     scene: str
     confidence: float
     position: Position | None = field(default=None, repr=False)
+    encoder: str = field(default=DEFAULT_ENCODER.name, repr=False)
+    """The name of the encoder that looked."""
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -57,11 +60,13 @@ class Stays:
             mean = stay.confidence + (track.confidence - stay.confidence) / self._frames
             self.current = Segment(stay.start, track.time, stay.scene, mean)
             return None
-        self.current, self._frames = Segment(track.time, track.time, track.scene, track.confidence), 1
+        self.current = Segment(track.time, track.time, track.scene, track.confidence)
+        self._frames = 1
         return stay and Segment(stay.start, max(stay.end, track.time), stay.scene, stay.confidence)
 
 
 def segments(tracks: Iterable[Track]) -> Iterator[Segment]:
+    """The stays in rooms that `tracks` add up to, each as soon as it ends."""
     stays = Stays()
     yield from filter(None, map(stays.add, tracks))
     if stays.current:

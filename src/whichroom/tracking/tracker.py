@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from whichroom.encoder import SIDE
 from whichroom.errors import PictureError, SourceError, UsageError
 from whichroom.geometry import Position
 from whichroom.parallel import one_blas_thread, ordered_map
+from whichroom.recognition.engine import Decision
+from whichroom.recognition.request import Request
 from whichroom.recognition.result import Result
 from whichroom.recognition.views.viewer import View
-from whichroom.recognition.views.way_up import Expectation, turned
-from whichroom.recognizer import Recognizer, Request
+from whichroom.recognition.views.way_up import turned
+from whichroom.recognizer import Recognizer, engine_of
 from whichroom.sources.frames import Frame, Source
 from whichroom.sources.opening import open_source
 from whichroom.sources.photos.decoding import Photo, Picture
@@ -23,6 +24,7 @@ from whichroom.storage import File
 from whichroom.taxonomy.choices import EnvironmentChoice
 from whichroom.taxonomy.position import Fix, FixChoice
 from whichroom.tracking.clock import Clock, Tick
+from whichroom.tracking.evidence import evidence_of
 from whichroom.tracking.gate import Gate
 from whichroom.tracking.mounting import Mounting
 from whichroom.tracking.room_filter import RoomFilter
@@ -54,17 +56,16 @@ class Tracker:
     ) -> None:
         if recognizer is not None and environment is not None:
             raise UsageError("give a recognizer or an environment, not both")
-        self._recognizer = recognizer or Recognizer(environment)
-        self._pipeline = self._recognizer.pipeline_at(None)
-        self._filter = RoomFilter(self._pipeline.candidates.ids)
+        self._engine = engine_of(recognizer or Recognizer(environment))
+        self._pipeline = self._engine.pipeline_at(None)
+        self._filter = self._new_filter()
         self._clock = Clock()
         self._gate = Gate()
         self._mounting = Mounting()
-        self._view: View | None = None
+        self._latest: Decision | None = None
         self._reported_fix: Fix | None = None
         self._given_fix: Fix | None = None
         self._frames = 0
-        self._is_warm = False
         self.looked = False
         """Whether the last frame was encoded."""
 
@@ -73,7 +74,7 @@ class Tracker:
         picture: Picture,
         time: float | None = None,
         *,
-        position: Sequence[float] | None = None,
+        position: Position | Sequence[float] | None = None,
         gps: FixChoice | None = None,
         bgr: bool = False,
     ) -> Track:
@@ -82,20 +83,17 @@ class Tracker:
         Args:
             picture: A path, a file's bytes, a PIL image or an array.
             time: In seconds. Default: now.
-            position: (x, y) or (x, y, z) in metres. One that holds NaN counts as none.
+            position: A `Position`, (x, y) or (x, y, z), in metres. One that holds NaN counts as none.
             gps: A fix, which outranks the recognizer's own and holds until the next.
             bgr: The array's channels are in OpenCV's order.
         """
-        frame = Frame(
-            clock.monotonic() if time is None else time,
-            lambda: self._recognizer.read(picture, bgr).image,
-            None if position is None else _position_of(position),
-        )
-        return self.step(frame, self._recognizer.checked_fix(gps))
+        when = clock.monotonic() if time is None else time
+        frame = Frame.of(picture, when, position=position, bgr=bgr)
+        return self.step(frame, self._engine.setup.checked_fix(gps))
 
     def watch(
         self,
-        source: File | int,
+        source: File | int | Source,
         *,
         fps: float | None = None,
         topic: str | None = None,
@@ -107,7 +105,8 @@ class Tracker:
         """A track for each frame of a recording or a live camera.
 
         Args:
-            source: A video, a folder of frames, a bag, a webcam's number, a stream's URL or nao://HOST.
+            source: A video, a folder of frames, a bag, a webcam's number, a stream's URL or nao://HOST;
+                or your own `Source`, which takes none of the other arguments.
             fps: A frame folder's rate. Default: from the files' names, else 1.
             topic: A bag's camera, if it has several.
             poses: A trajectory file, or the bag's own topic or TF frame that says where the camera is.
@@ -131,34 +130,38 @@ class Tracker:
         return self._filter.ranking()[:top]
 
     def last_result(self, *, objects: bool = False, field_of_view: float | None = None) -> Result | None:
-        """What the last encoded frame shows on its own. The arguments are those of `Recognizer.classify`."""
-        request = Request(objects=objects, field_of_view=field_of_view).checked()
-        if self._view is None:
+        """What the last encoded frame shows on its own; None before the first.
+
+        Args:
+            objects: Add the objects and doors in view.
+            field_of_view: Horizontal, in degrees, for the doors' bearings. Default: 60.
+        """
+        request = Request(objects=objects, field_of_view=field_of_view)
+        if self._latest is None:
             return None
-        return self._recognizer.describe(
-            Photo(self._view.image), self._view, self._pipeline, request, threads=1
-        )
+        return self._engine.describe(Photo(self._latest.view.image), self._latest, request, threads=1)
 
     @property
     def environment(self) -> str | None:
+        """The one that was given, or that the GPS fix lies in."""
         return self._pipeline.given_environment
 
     def warm_up(self) -> None:
         """Load the encoder now, so that the first live frame does not wait for it."""
-        if not self._is_warm:
-            blank = Image.new("RGB", (SIDE, SIDE))
-            self._recognizer.viewer.look(blank, threads=1, expected=Expectation(doubt_below=0))
-            self._is_warm = True
+        self._engine.viewer.warm_up()
 
     def step(self, frame: Frame, gps: Fix | None = None) -> Track:
+        """As `update`, for a ready `frame`. `gps` outranks its own fix."""
         tick = self._tick(frame)
         step = _Step(frame, tick, self._gate.admit(frame, tick.pace))
         return self._fuse(step, self._encode(step.image), gps)
 
     def follow(self, source: Source, *, pictures: bool = False) -> Generator[tuple[Frame, Track], None, None]:
-        """A recording is encoded ahead on every core; the answers are the same as from `step`.
+        """As `watch`, with each track's frame. The answers are the same as from `step`.
 
-        The frames come back blank unless `pictures` is set, as holding 4K frames takes a gigabyte.
+        Args:
+            source: If it is a recording, it is encoded ahead on every core.
+            pictures: Keep the frames' pictures, upright. Else they are blank, as 4K ones take a gigabyte.
         """
         if source.live:
             self.warm_up()
@@ -203,16 +206,16 @@ class Tracker:
             yield encode(run)
             if self._mounting.is_known and not live:
                 break
-        yield from ordered_map(encode, runs, self._recognizer.encoder.workers)
+        yield from ordered_map(encode, runs, self._engine.workers)
 
     def _encode(self, image: Image.Image | None) -> View | None:
         if image is None:
             return None
         # One thread leaves a robot its other cores, and is the faster way through a recording.
-        return self._recognizer.viewer.look(image, threads=1, expected=self._mounting.expectation)
+        return self._engine.viewer.look(image, threads=1, expected=self._mounting.expectation)
 
     def _upright(self, frame: Frame) -> Frame:
-        rotate = self._recognizer.setup.rotate
+        rotate = self._engine.setup.rotate
         turns = self._mounting.turns if rotate is None else rotate // 90
         return replace(frame, read=lambda: turned(frame.read(), turns))
 
@@ -228,38 +231,39 @@ class Tracker:
         self.looked = view is not None
         if view:
             self._mounting.count(view)
-        if view or tick.restarts:
-            self._view = view
+        if tick.restarts:
+            self._latest = None
         if self._follow_fix(frame.fix, gps) or tick.restarts:
-            self._filter = RoomFilter(self._pipeline.candidates.ids)
-            # The picture may not change again, so the new filter starts from the last one.
-            view = self._view
+            self._filter = self._new_filter()
+            if self._latest and not view:
+                # The picture may not change again, so the new filter starts from the last one.
+                view = self._latest.view
         self._filter.fade(tick.seconds, position, is_new_view=view is not None)
         if view:
-            with one_blas_thread:
-                self._filter.look(self._pipeline.evidence(view.observation), tick.pace)
+            self._look(view, tick.pace)
         self._filter.advance(tick.seconds, position)
+        scene, confidence = self._filter.answer()
         index = self._frames if frame.index is None else frame.index
         self._frames += 1
-        return Track(index, tick.time, *self._filter.answer(), position)
+        return Track(index, tick.time, scene, confidence, position, self._engine.setup.encoder.name)
+
+    @one_blas_thread
+    def _look(self, view: View, time: float) -> None:
+        scores = self._pipeline.score(view.observation)
+        self._latest = Decision(view, self._pipeline, scores)
+        self._filter.look(evidence_of(scores, self._pipeline), time)
+
+    def _new_filter(self) -> RoomFilter:
+        return RoomFilter(self._pipeline.candidates.ids, self._engine.setup.encoder.thresholds)
 
     def _follow_fix(self, reported: Fix | None, given: Fix | None) -> bool:
         """Whether the candidates have changed. Indoors the fix is lost, and the last one holds."""
-        fixes = reported or self._reported_fix, given or self._given_fix
-        if fixes == (self._reported_fix, self._given_fix):
+        reported = reported or self._reported_fix
+        given = given or self._given_fix
+        if reported == self._reported_fix and given == self._given_fix:
             return False
-        self._reported_fix, self._given_fix = fixes
+        self._reported_fix = reported
+        self._given_fix = given
         before = self._pipeline.candidates.ids
-        self._pipeline = self._recognizer.pipeline_at(*fixes)
+        self._pipeline = self._engine.pipeline_at(reported, given)
         return self._pipeline.candidates.ids != before
-
-
-def _position_of(coordinates: Sequence[float]) -> Position:
-    try:
-        numbers = [float(each) for each in coordinates]
-    except (TypeError, ValueError):
-        numbers = []
-    if len(numbers) not in (2, 3):
-        raise UsageError(f"a position is (x, y) or (x, y, z), not {coordinates!r}")
-    x, y, z = (*numbers, 0.0)[:3]
-    return Position(x, y, z)

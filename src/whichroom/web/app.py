@@ -18,8 +18,8 @@ from starlette.exceptions import HTTPException
 
 from whichroom.errors import PictureError, TooLargeError, UsageError
 from whichroom.geometry import Position
-from whichroom.recognizer import Recognizer
-from whichroom.recognizer import Request as Wanted
+from whichroom.recognition.request import Request as Wanted
+from whichroom.recognizer import Recognizer, engine_of
 from whichroom.sources.frames import Frame
 from whichroom.sources.photos.decoding import read_photo
 from whichroom.taxonomy.catalogue import environments
@@ -29,7 +29,12 @@ from whichroom.web import schemas
 from whichroom.web.cameras import Cameras
 from whichroom.web.guards import MAX_PIXELS, Admission, check_caller, read_upload
 
-QUEUE_PER_WORKER, SHORTEST_QUEUE, LONGEST_QUEUE = 4, 32, 128
+# How many pictures may wait. A longer queue only makes every answer late.
+QUEUE_PER_WORKER = 4
+# Enough for a page that sends a folder at once.
+SHORTEST_QUEUE = 32
+# Each holds an upload in memory.
+LONGEST_QUEUE = 128
 POLICY = "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'"
 _BINARY = {"type": "string", "format": "binary"}
 _FORM = {"type": "object", "properties": {"file": _BINARY}}
@@ -57,10 +62,11 @@ class Page(StaticFiles):
 def create_app(default: Recognizer, token: str | None = None) -> FastAPI:
     # FastAPI's own documentation pages load scripts from elsewhere.
     app = FastAPI(title="whichroom", version=version("whichroom"), docs_url=None, redoc_url=None)
-    pool = ThreadPoolExecutor(default.encoder.workers)
-    admission = Admission(min(max(QUEUE_PER_WORKER * default.encoder.workers, SHORTEST_QUEUE), LONGEST_QUEUE))
+    engine = engine_of(default)
+    pool = ThreadPoolExecutor(engine.workers)
+    admission = Admission(min(max(QUEUE_PER_WORKER * engine.workers, SHORTEST_QUEUE), LONGEST_QUEUE))
     cameras, within = Cameras(), cache(default.within)
-    Tracker(default).warm_up()
+    engine.warm_up()
 
     async def allowed(request: Request) -> None:
         check_caller(request, token)
@@ -93,13 +99,15 @@ def create_app(default: Recognizer, token: str | None = None) -> FastAPI:
         fov: float | None = None,
     ) -> dict[str, Any]:
         """Name the room in one picture."""
-        recognizer, wanted = chosen(environment), Wanted(top, objects, fov).checked()
+        recognizer, wanted = chosen(environment), Wanted(top, objects, fov)
         with admission.admitted():
             data = await read_upload(request)
             return await in_pool(
-                lambda: recognizer.recognise(
-                    read_photo(data, max_pixels=MAX_PIXELS), wanted, threads=1
-                ).to_dict()
+                lambda: (
+                    engine_of(recognizer)
+                    .recognise(read_photo(data, max_pixels=MAX_PIXELS), wanted, threads=1)
+                    .to_dict()
+                )
             )
 
     @api.post("/cameras/{name}/frames", response_model=schemas.Track, **TAKES_A_PICTURE)
@@ -115,7 +123,7 @@ def create_app(default: Recognizer, token: str | None = None) -> FastAPI:
         fov: float | None = None,
     ) -> dict[str, Any]:
         """Give a camera's tracker its next frame. `time` is in seconds (default: now); `x`, `y` in metres."""
-        wanted, when = Wanted(top, objects, fov).checked(), clock.monotonic() if time is None else time
+        wanted, when = Wanted(top, objects, fov), clock.monotonic() if time is None else time
         if (x is None) != (y is None):
             raise UsageError("a position needs both x and y")
         position = None if x is None or y is None else Position(x, y)

@@ -8,7 +8,9 @@ from PIL import Image
 
 TYPICAL_FIELD_OF_VIEW = 60.0
 # A whole sphere is twice as wide as it is high.
-SPHERE_ASPECT, ASPECT_SLACK = 2.0, 0.02
+SPHERE_ASPECT = 2.0
+# Resizing rounds each side.
+ASPECT_SLACK = 0.02
 # Its two ends are one column, and its top row is one point. They vary less than this share of the picture.
 SAME_PIXELS = 0.12
 # In grey levels. A blank border varies less than this from top to bottom.

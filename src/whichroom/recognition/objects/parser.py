@@ -1,39 +1,36 @@
-"""The scene parser: name each patch, then each object. `tools/fit_objects.py` fits it."""
+"""The scene parser: name each patch, then each object. `tools/fit/objects.py` fits it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
 
 from whichroom.arrays import Flags, Floats, Integers, read_arrays, sigmoid, unit
-from whichroom.encoder import GRID
+from whichroom.encoder.encoders import Encoder
 from whichroom.encoder.text import encode_groups
-from whichroom.recognition.result import Box, Object
+from whichroom.recognition.objects.regions import boxes_around_peaks
+from whichroom.recognition.result import Object
 from whichroom.taxonomy.catalogue import scenes
 from whichroom.taxonomy.vocabulary import vocabulary
 
-VECTORS = files("whichroom.recognition") / "objects.npz"
+VECTORS = "objects.npz"
 TEMPLATES = ("a photo of a {}.", "{}", "a close-up photo of the {}.")
 # How much a word loses, at each patch, for trailing the best word there.
 COMPETITION = 0.5
 # A word that few scenes list needs more evidence. This keeps boats out of kitchens.
 RARITY_WEIGHT = 0.02
+# A word that this many scenes list is not rare.
 COMMON = 8
-# A patch belongs to an object if its evidence is this far from the picture's low to the object's peak.
-EXTENT = 0.6
-# Neighbouring patches disagree often enough to cut an object into pieces.
-BLUR = (np.eye(GRID) + 0.3 * (np.eye(GRID, k=1) + np.eye(GRID, k=-1))).astype(np.float32)
-BLUR /= BLUR.sum(axis=1, keepdims=True)
+# From this score, an object is in view.
+IN_VIEW = 0.5
 
 
-def embed_words(words: Sequence[str]) -> Floats:
+def embed_words(encoder: Encoder, words: Sequence[str]) -> Floats:
     wordings = [vocabulary().wording.get(word, [word]) for word in words]
-    return encode_groups(
-        [[template.format(text) for text in texts for template in TEMPLATES] for texts in wordings]
-    )
+    groups = [[template.format(text) for text in texts for template in TEMPLATES] for texts in wordings]
+    return encode_groups(encoder, groups)
 
 
 @dataclass(frozen=True)
@@ -46,15 +43,15 @@ class ObjectSpace:
 
 
 @cache
-def object_space() -> ObjectSpace:
-    return ObjectSpace(**read_arrays(VECTORS))
+def object_space(encoder: Encoder) -> ObjectSpace:
+    return ObjectSpace(**read_arrays(encoder.fitted(VECTORS)))
 
 
-def word_vectors_of(words: Sequence[str]) -> dict[str, Floats]:
+def word_vectors_of(encoder: Encoder, words: Sequence[str]) -> dict[str, Floats]:
     """Only a word that is not built in needs the text tower."""
-    known = dict(zip(vocabulary().words, object_space().vectors, strict=True))
+    known = dict(zip(vocabulary().words, object_space(encoder).vectors, strict=True))
     if new := [word for word in words if word not in known]:
-        known.update(zip(new, embed_words(new), strict=True))
+        known.update(zip(new, embed_words(encoder, new), strict=True))
     return {word: known[word] for word in words}
 
 
@@ -70,12 +67,16 @@ class Parse(NamedTuple):
 
     @property
     def present(self) -> Flags:
-        return self.scores >= 0.5
+        return self.scores >= IN_VIEW
 
 
 class SceneParser:
-    def __init__(self, own: Mapping[str, Floats] | None = None, space: ObjectSpace | None = None) -> None:
-        self._space = space or object_space()
+    def __init__(
+        self, encoder: Encoder, own: Mapping[str, Floats] | None = None, space: ObjectSpace | None = None
+    ) -> None:
+        """`own` holds the user's words. `space` stands in for the encoder's while that is fitted."""
+        self._grid = encoder.grid
+        self._space = space or object_space(encoder)
         built_in = vocabulary().words
         own = own or {}
         added = [word for word in own if word not in built_in]
@@ -84,9 +85,8 @@ class SceneParser:
         self.vectors = unit(vectors - self._space.vectors.mean(axis=0))
         expected = {*vocabulary().surfaces, "door", "window", *own}
         listings = [COMMON if word in expected else _listings(word) for word in self.words]
-        self._prior = (RARITY_WEIGHT * np.log(np.minimum(listings, COMMON) / COMMON + 0.01)).astype(
-            np.float32
-        )
+        commonness = np.minimum(listings, COMMON) / COMMON
+        self._prior = (RARITY_WEIGHT * np.log(commonness + 0.01)).astype(np.float32)
         self._kinds = [
             (self.words.index(kind), self.words.index(general))
             for kind, general in vocabulary().kind_of.items()
@@ -101,13 +101,13 @@ class SceneParser:
         slope, midpoint = self._space.logistic
         # Two patches, because single ones fire by accident.
         best_two = np.partition(evidence, -2, axis=0)[-2:].mean(axis=0)
-        return Parse(evidence.reshape(GRID, GRID, -1), sigmoid(slope * (best_two - midpoint)))
+        return Parse(evidence.reshape(self._grid, self._grid, -1), sigmoid(slope * (best_two - midpoint)))
 
     def objects(self, parse: Parse) -> tuple[Object, ...]:
         """Each word in view once, best first, boxed where it is clearest."""
-        order = [index for index in np.argsort(-parse.scores) if parse.scores[index] >= 0.5]
+        order = [index for index in np.argsort(-parse.scores) if parse.scores[index] >= IN_VIEW]
         listed = [index for index in order if self.words[index] not in vocabulary().surfaces]
-        boxes = _regions_around_peaks(parse.evidence[:, :, listed].transpose(2, 0, 1))
+        boxes = boxes_around_peaks(parse.evidence[:, :, listed].transpose(2, 0, 1))
         return tuple(
             Object(self.words[index], float(parse.scores[index]), box)
             for index, box in zip(listed, boxes, strict=True)
@@ -117,25 +117,3 @@ class SceneParser:
 @cache
 def _listings(word: str) -> int:
     return sum(word in scene.objects for scene in scenes().values())
-
-
-def _regions_around_peaks(maps: Floats) -> list[Box]:
-    maps = BLUR @ maps @ BLUR.T
-    lows = np.sort(maps.reshape(-1, GRID * GRID))[:, GRID * GRID // 4, None, None]
-    peaks = maps.max(axis=(1, 2), keepdims=True)
-    allowed = (maps >= lows + EXTENT * (peaks - lows)) | (maps == peaks)
-    regions = maps == peaks
-    while True:
-        grown = regions.copy()
-        grown[:, 1:] |= regions[:, :-1]
-        grown[:, :-1] |= regions[:, 1:]
-        grown[:, :, 1:] |= regions[:, :, :-1]
-        grown[:, :, :-1] |= regions[:, :, 1:]
-        if np.array_equal(grown := grown & allowed, regions):
-            break
-        regions = grown
-    spans = [np.nonzero(region) for region in regions]
-    return [
-        Box(*(float(edge) / GRID for edge in (xs.min(), ys.min(), xs.max() + 1, ys.max() + 1)))
-        for ys, xs in spans
-    ]

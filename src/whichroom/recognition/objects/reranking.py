@@ -7,7 +7,9 @@ import numpy as np
 
 from whichroom.arrays import Flags, Floats, Integers, softmax, unit
 
+# The paper re-ranks this many.
 TOP = 5
+# In training, by how much the true scene's similarity should lead.
 MARGIN = 0.1
 
 

@@ -18,9 +18,11 @@ Lexicon: TypeAlias = Callable[[Sequence[str]], Floats]
 # Made from wordings or a lexicon, or trained by `teach`.
 Table: TypeAlias = Literal["text", "model"]
 
+# Of the softmax over the five similarities. More lets a wrong object overturn a clear picture.
 SHARPNESS = 2.0
 # Turns the text similarity of objects and a scene into how often each is seen there.
 AFFINITY = 12.0
+# A scene's objects are listed most typical first, and each counts this much less.
 RANK_DECAY = 0.15
 
 
@@ -38,16 +40,13 @@ def word_table(
     for column, scene in enumerate(scenes):
         for rank, word in enumerate(scene.objects):
             listed[parser.words.index(word), column] = 1 / (1 + RANK_DECAY * rank)
-    counts = listed / listed.sum(axis=0).clip(min=1) + softmax(
-        AFFINITY * parser.vectors @ scene_vectors.T, axis=0
-    )
+    by_wording = softmax(AFFINITY * parser.vectors @ scene_vectors.T, axis=0)
+    counts = listed / listed.sum(axis=0).clip(min=1) + by_wording
     if lexicon is None:
         return WordVectors(parser.vectors, scene_vectors, tf_idf(counts), SHARPNESS)
-    objects, scene_vectors = np.split(
-        lexicon([*parser.words, *(scene.name for scene in scenes)]), [len(parser.words)]
-    )
-    if missing := [
-        scene.name for scene, vector in zip(scenes, scene_vectors, strict=True) if not vector.any()
-    ]:
-        raise UsageError(f"the word vectors have no word of the scene {missing[0]!r}")
+    vectors = lexicon([*parser.words, *(scene.name for scene in scenes)])
+    objects, scene_vectors = np.split(vectors, [len(parser.words)])
+    for scene, vector in zip(scenes, scene_vectors, strict=True):
+        if not vector.any():
+            raise UsageError(f"the word vectors have no word of the scene {scene.name!r}")
     return WordVectors(objects, scene_vectors, tf_idf(counts), SHARPNESS)

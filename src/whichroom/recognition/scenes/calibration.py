@@ -1,15 +1,15 @@
-"""From similarities to probabilities that mean what they say. `tools/fit_calibration.py` fits these."""
+"""From similarities to probabilities that mean what they say. `tools/fit/calibration.py` fits these."""
 
 import json
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 
 import numpy as np
 
 from whichroom.arrays import Floats, logsumexp, sigmoid
+from whichroom.encoder.encoders import Encoder
 
-CALIBRATION = files("whichroom.recognition") / "calibration.json"
+CALIBRATION = "calibration.json"
 # However unlikely a candidate is to be present, this much of the ranking shows in the probabilities.
 FAINTEST_RANKING = 0.01
 
@@ -19,17 +19,21 @@ class Calibration:
     scale: float
     """Turns a similarity into a logit."""
     indoor_bias: float
+    """Added to the log odds of an indoor scene against anything in elsewhere.toml."""
     lead_weight: float
+    """How much it counts that the candidates fit better than the other scenes."""
     match_weight: float
+    """How much it counts that they fit at all."""
     candidate_bias: float
 
-    def presence(self, candidates: Floats, rivals: Floats, elsewhere: Floats) -> Floats:
-        """P(an indoor scene) × P(one of the candidates | an indoor scene), from three groups of logits."""
-        match, rival = logsumexp(candidates), logsumexp(rivals)
-        indoors = sigmoid(np.logaddexp(match, rival) - logsumexp(elsewhere) + self.indoor_bias)
-        return indoors * sigmoid(
-            self.lead_weight * (match - rival) + self.match_weight * match + self.candidate_bias
-        )
+    def presence(self, candidates: Floats, other_scenes: Floats, elsewhere: Floats) -> Floats:
+        """The probability that the picture shows any of the candidates, from three groups of logits."""
+        match = logsumexp(candidates)
+        other_match = logsumexp(other_scenes)
+        is_indoors = sigmoid(np.logaddexp(match, other_match) - logsumexp(elsewhere) + self.indoor_bias)
+        lead = match - other_match
+        is_candidate = sigmoid(self.lead_weight * lead + self.match_weight * match + self.candidate_bias)
+        return is_indoors * is_candidate
 
 
 def confidence(probabilities: Floats, presence: Floats) -> Floats:
@@ -39,7 +43,7 @@ def confidence(probabilities: Floats, presence: Floats) -> Floats:
     return right
 
 
-def hedge(probabilities: Floats, presence: Floats) -> Floats:
+def evened_out(probabilities: Floats, presence: Floats) -> Floats:
     """Even out the ranking until its leader has just its `confidence`.
 
     They still sum to 1, so the leader keeps more where an even share is more than that.
@@ -48,10 +52,10 @@ def hedge(probabilities: Floats, presence: Floats) -> Floats:
     best = probabilities.max(axis=-1, keepdims=True)
     wanted = confidence(probabilities, presence)[..., None]
     share = ((wanted - even) / np.maximum(best - even, 1e-9)).clip(FAINTEST_RANKING, 1)
-    hedged: Floats = share * probabilities + (1 - share) * even
-    return hedged
+    evened: Floats = share * probabilities + (1 - share) * even
+    return evened
 
 
 @cache
-def default_calibration() -> Calibration:
-    return Calibration(**json.loads(CALIBRATION.read_text()))
+def calibration_of(encoder: Encoder) -> Calibration:
+    return Calibration(**json.loads(encoder.fitted(CALIBRATION).read_text()))

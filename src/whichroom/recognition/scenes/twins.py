@@ -15,11 +15,6 @@ from whichroom.recognition.scenes.space import SceneSpace
 from whichroom.taxonomy import catalogue
 from whichroom.taxonomy.catalogue import Scene
 
-# The cosine of two wordings that may mean the same. Translations have 0.35 to 0.9; "tool crib" has no twin.
-SAME_MEANING = 0.33
-# What is this close to a candidate is never a reason for `unknown`: "a factory" beside "warehouse".
-TOO_CLOSE_TO_TELL = 0.5
-
 
 class Twins(NamedTuple):
     columns: list[int]
@@ -39,20 +34,22 @@ def find_twins(scenes: Sequence[Scene], weights: Floats, space: SceneSpace) -> T
     if not own:
         return twins
     built_in = list(catalogue.scenes().values())
+    thresholds = space.encoder.thresholds
     known = unit(space.discriminant(np.concatenate([space.name_directions, space.elsewhere_directions])))
     for column, cosines in zip(own, unit(weights[own]) @ known.T, strict=True):
         outside = cosines[len(built_in) :]
+        row = int(cosines.argmax())
         if scenes[column].kind_of:
             # Its kind is known. A taught room's blank walls must not make every blank wall that room.
             outside = outside[: catalogue.outside_places()]
-        elif cosines[row := int(cosines.argmax())] >= SAME_MEANING:
+        elif cosines[row] >= thresholds.same_meaning:
             twins.columns.append(column)
             twins.rows.append(row)
             if row < len(built_in):
                 twins.families.add(built_in[row].family)
                 continue
             twins.meant_elsewhere.append(row - len(built_in))
-        twins.meant_elsewhere.extend(np.flatnonzero(outside >= TOO_CLOSE_TO_TELL).tolist())
+        twins.meant_elsewhere.extend(np.flatnonzero(outside >= thresholds.too_close_to_tell).tolist())
     return twins
 
 

@@ -26,13 +26,14 @@ class TaughtScorer:
         self._word_rows = [words.index(word) if word in words else -1 for word in model.words]
         self.handicap = np.zeros(len(candidates), np.float32)
         for row, column in zip(self._rows, self._columns, strict=True):
-            if (scene := model.scenes[row]).id not in scenes() and scene.family in column_of:
+            scene = model.scenes[row]
+            if scene.id not in scenes() and scene.family in column_of:
                 self.handicap[column] = -OWN_SCENE_HANDICAP
 
     def familiarity(self, vectors: Floats) -> Floats:
         """A bonus to each candidate's logit."""
         bonus = np.zeros((*vectors.shape[:-1], len(self.handicap)), np.float32)
-        bonus[..., self._columns] = self._model.memory.familiarity(vectors)[..., self._rows]
+        bonus[..., self._columns] = self._model.familiarity(vectors)[..., self._rows]
         return bonus
 
     def table_over(self, candidates: int, words: int) -> WordVectors:

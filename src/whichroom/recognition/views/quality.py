@@ -3,14 +3,22 @@
 import numpy as np
 from PIL import Image
 
-# In grey levels of 255: a picture is dark if its highlights or its median stay below these.
-DARK_HIGHLIGHTS, DARK_MEDIAN = 64, 20
-# It is over-exposed if this share of it passes that level.
-BURNT_SHARE, BURNT_LEVEL = 0.4, 240
-# A dark picture's highlights are raised to this level, by this factor at most.
-MENDED_HIGHLIGHTS, MOST_GAIN = 230, 24
-# The long side over the short one. Past the second, squeezing to a square loses more than folding does.
-NARROW, FOLDED = 3.5, 5.0
+# In grey levels of 255. A picture whose highlights stay below this is dark, and is brightened.
+DARK_HIGHLIGHTS = 64
+# One whose median stays below this is dark too, but has a lamp or a window that brightening would burn.
+DARK_MEDIAN = 20
+# A pixel above this level has lost its detail.
+BURNT_LEVEL = 240
+# A picture with this share of such pixels is over-exposed.
+BURNT_SHARE = 0.4
+# A dark picture's highlights are raised to this level.
+MENDED_HIGHLIGHTS = 230
+# More gain than this only shows noise.
+MOST_GAIN = 24
+# The long side over the short one, past which a picture shows too little of a room.
+NARROW = 3.5
+# Past this, squeezing to a square loses more than folding does.
+FOLDED = 5.0
 SAMPLE = (48, 48)
 
 

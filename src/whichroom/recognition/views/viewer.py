@@ -6,12 +6,12 @@ from typing import NamedTuple
 from PIL import Image
 
 from whichroom.arrays import Floats, Pixels
-from whichroom.encoder.image import Encoding, ImageEncoder, glance_pixels, to_pixels
+from whichroom.encoder.image import ImageRunner, quick_pixels, to_pixels
 from whichroom.encoder.network import NetworkRunner
 from whichroom.parallel import one_blas_thread
 from whichroom.recognition.objects.parser import Parse
-from whichroom.recognition.pipeline import Observation
 from whichroom.recognition.setup import Setup
+from whichroom.recognition.verdict import Observation
 from whichroom.recognition.views import quality
 from whichroom.recognition.views.way_up import Expectation, best_turn, turn_probabilities, turned
 
@@ -29,7 +29,7 @@ class View(NamedTuple):
     """The probability that it needs 0, 1, 2 or 3 more."""
     is_poor: bool
     shows_layout: bool
-    """Whether `tokens` are the full grid of the picture, as objects and doors need."""
+    """Whether `tokens` are the full pass's, each in its own place, as objects and doors need."""
     patches: Floats | None = None
     parse: Parse | None = None
     network_output: Floats | None = None
@@ -43,17 +43,24 @@ class View(NamedTuple):
 class Viewer:
     """Safe to share between threads. `threads` is how many cores one pass may take; the default is all."""
 
-    def __init__(self, encoder: ImageEncoder, setup: Setup) -> None:
-        self.encoder = encoder
+    def __init__(self, runner: ImageRunner, setup: Setup) -> None:
+        self.runner = runner
+        self._is_warm = False
         self._parser = setup.parser
         self._always_parses = setup.table is not None
         self._given_turns = None if setup.rotate is None else setup.rotate // 90
         network = setup.model and setup.model.network
         self._network = NetworkRunner(network.graph, network.side) if network else None
 
-    def glance(self, image: Image.Image, threads: int | None = None) -> View:
-        """The cheap first pass."""
-        return self._upright(image, glance_pixels, Expectation(), threads)._replace(shows_layout=False)
+    def warm_up(self) -> None:
+        """Load the encoder, for passes on one thread."""
+        if not self._is_warm:
+            self.look(Image.new("RGB", (1, 1)), threads=1, expected=Expectation(doubt_below=0))
+            self._is_warm = True
+
+    def look_quickly(self, image: Image.Image, threads: int | None = None) -> View:
+        """The quick pass, on a smaller picture."""
+        return self._upright(image, quick_pixels, Expectation(), threads)._replace(shows_layout=False)
 
     def look(
         self,
@@ -64,17 +71,20 @@ class Viewer:
         expected: Expectation | None = None,
     ) -> View:
         """The full pass."""
-        view = self._upright(image, to_pixels, expected or Expectation(), threads)
+        view = self._upright(image, self._full_pixels, expected or Expectation(), threads)
         if self._network:
             view = view._replace(network_output=self._network(view.image, threads))
         return self._parsed(view) if parse or self._always_parses else view
 
     def with_layout(self, view: View, threads: int | None = None) -> View:
-        """The same picture, parsed, with each token in its own place."""
+        """The same picture, parsed. `view` may be from another encoder's quick pass."""
         if not view.shows_layout:
-            vector, tokens = self.encoder.encode(to_pixels(view.image), threads)
+            vector, tokens = self.runner.encode(self._full_pixels(view.image), threads)
             view = view._replace(vector=vector, tokens=tokens, shows_layout=True, parse=None)
         return view if view.parse else self._parsed(view)
+
+    def _full_pixels(self, image: Image.Image) -> Pixels:
+        return to_pixels(image, self.runner.encoder.side)
 
     def _upright(
         self,
@@ -88,10 +98,9 @@ class Viewer:
 
         def encoded(turns: int) -> View:
             upright = turned(image, turns)
-            vector, tokens = self.encoder.encode(
-                prepare(quality.folded(upright) if folds else upright), threads
-            )
-            turn_odds = turn_probabilities(tokens)
+            pixels = prepare(quality.folded(upright) if folds else upright)
+            vector, tokens = self.runner.encode(pixels, threads)
+            turn_odds = turn_probabilities(self.runner.encoder, tokens)
             return View(vector, tokens, upright, turns % 4, turn_odds, is_poor, shows_layout=not folds)
 
         if self._given_turns is not None:
@@ -105,5 +114,5 @@ class Viewer:
 
     @one_blas_thread
     def _parsed(self, view: View) -> View:
-        patches = self.encoder.patch_vectors(Encoding(view.vector, view.tokens))
+        patches = self.runner.patch_vectors(view.tokens)
         return view._replace(patches=patches, parse=self._parser.parse(patches))

@@ -1,18 +1,18 @@
-"""Which way up a picture is. `tools/fit_way_up.py` fits the classifier."""
+"""Which way up a picture is. `tools/fit/way_up.py` fits the classifier."""
 
 import math
 from collections.abc import Sequence
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
 from whichroom.arrays import Floats, read_arrays, softmax
+from whichroom.encoder.encoders import Encoder
 from whichroom.recognition.result import Box
 
-WEIGHTS = files("whichroom.recognition") / "way_up.npz"
+WEIGHTS = "way_up.npz"
 # By default, a picture that is less likely than this to be upright is tried all four ways.
 HARDLY_UPRIGHT = 0.2
 # Another way must then lead the expected one by this mean log probability.
@@ -37,9 +37,9 @@ def layout(tokens: Floats) -> Floats:
     return features
 
 
-def turn_probabilities(tokens: Floats) -> Floats:
+def turn_probabilities(encoder: Encoder, tokens: Floats) -> Floats:
     """That the picture needs 0, 1, 2 or 3 clockwise quarter turns."""
-    weights = _weights()
+    weights = _weights(encoder)
     # Not a matrix product, for which BLAS would start threads that spin on the encoder's cores.
     return softmax((weights[:, :-1] * layout(tokens)).sum(axis=1) + weights[:, -1])
 
@@ -66,5 +66,5 @@ def turned_back(box: Box, turns: int) -> Box:
 
 
 @cache
-def _weights() -> Floats:
-    return read_arrays(WEIGHTS)["weights"]
+def _weights(encoder: Encoder) -> Floats:
+    return read_arrays(encoder.fitted(WEIGHTS))["weights"]

@@ -12,7 +12,11 @@ from rosbags.rosbag1 import Reader
 
 from whichroom.sources.bags.records import MAX_RECORD, Record, Topic
 
-MESSAGE, BAG_HEADER, CHUNK, CONNECTION = b"\2", b"\3", b"\5", b"\7"
+# The kinds of record, as the format numbers them.
+MESSAGE = b"\2"
+BAG_HEADER = b"\3"
+CHUNK = b"\5"
+CONNECTION = b"\7"
 
 
 def indexed_topics(path: Path) -> list[Topic]:

@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from PIL import Image, UnidentifiedImageError
 from PIL.JpegImagePlugin import JpegImageFile
 
-from whichroom.encoder import SIDE
 from whichroom.errors import PictureError, StorageError, TooLargeError
 from whichroom.sources.photos.exif import field_of_view, read_tags
 from whichroom.taxonomy.position import Fix
@@ -26,10 +25,11 @@ MAX_PIXELS = 110_000_000
 MAX_JPEG_PIXELS = 260_000_000
 # Each row costs memory of its own, however short it is.
 MAX_SIDE = 65_535
-# Reducing to twice the encoder's size first is faster and changes almost nothing.
-DECODED_SIDE = 2 * SIDE
+# Reducing to about twice the encoders' size first is faster and changes almost nothing.
+DECODED_SIDE = 448
 MAX_BYTES = 500_000_000
-JPEG_START, JPEG_END = b"\xff\xd8\xff", b"\xff\xd9"
+JPEG_START = b"\xff\xd8\xff"
+JPEG_END = b"\xff\xd9"
 JPEG_MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
 # Resizing and sharpening carry an array's brightest values this far past white.
 OVERSHOOT = 1.15
@@ -50,6 +50,15 @@ class Photo:
 
 def source_name(picture: Picture) -> str | None:
     return os.fspath(picture) if isinstance(picture, str | os.PathLike) else None
+
+
+def read_named_photo(picture: Picture, bgr: bool = False) -> Photo:
+    """As `read_photo`, but an error says which file it is about."""
+    try:
+        return read_photo(picture, bgr=bgr)
+    except PictureError as error:
+        source = source_name(picture)
+        raise PictureError(f"{source}: {error}" if source else str(error)) from error
 
 
 def read_photo(

@@ -14,18 +14,28 @@ from whichroom.sources.frames import Frame
 from whichroom.sources.poses.trajectory import METRES_PER_UNIT, Trajectory
 
 SECONDS_PER_UNIT = (1.0, 1e-3, 1e-6, 1e-9)
-# No tracker gives poses more often, or more seldom, than this many seconds apart.
-SHORTEST_STEP, LONGEST_STEP = 2e-4, 30.0
+# No tracker gives poses closer together than this many seconds.
+SHORTEST_STEP = 2e-4
+# Nor further apart than this.
+LONGEST_STEP = 30.0
 # A time past this is a date, and not seconds since something started.
 DATE = 1e8
-# Ends that lie this many seconds apart, or this share of the recording, are the same moment.
-SAME_MOMENT, SAME_MOMENT_SHARE = 1.0, 0.02
+# Ends that lie this many seconds apart are the same moment.
+SAME_MOMENT = 1.0
+# So are those that lie this share of the recording apart, as clocks drift.
+SAME_MOMENT_SHARE = 0.02
 # Poses that lie within the recording and span this share of it are on its clock.
 MOST_OF_IT = 0.8
-# In metres a second. Indoors a camera moves at a walking pace, and is never as quick as the last.
-SLOWEST_WALK, QUICKEST_WALK, IMPOSSIBLE_SPEED = 0.03, 3.0, 10.0
-# Between poses this close in time, or in place, the way is taken to be straight.
-SHORT_GAP_SECONDS, SHORT_GAP_METRES = 2.0, 1.0
+# In metres a second. A camera that is slower is standing still.
+SLOWEST_WALK = 0.03
+# Indoors, a camera is seldom quicker than this.
+QUICKEST_WALK = 3.0
+# It is never this quick, so the unit cannot be metres.
+IMPOSSIBLE_SPEED = 10.0
+# Between poses this close in time, the way is taken to be straight.
+SHORT_GAP_SECONDS = 2.0
+# And between those this close in place.
+SHORT_GAP_METRES = 1.0
 
 log = logging.getLogger(__name__)
 

@@ -15,8 +15,11 @@ from whichroom.textfiles import read_text
 
 MAX_CHARACTERS = 200_000_000
 METRES_PER_UNIT = {"m": 1.0, "cm": 0.01, "mm": 0.001}
-# Numbers on a line. A matrix is 3×4 or 4×4, by rows, and has no stamp.
-TUM, EUROC, MATRICES = 8, 17, (12, 16)
+# How many numbers a line has, in each layout.
+TUM = 8
+EUROC = 17
+# 3×4 or 4×4, by rows, with no stamp.
+MATRICES = (12, 16)
 LAYOUTS = "8 numbers (time x y z qx qy qz qw), EuRoC's 17 or KITTI's 12"
 LONGEST_LINE = 10_000
 # What TUM, EuRoC and `rostopic echo -p` call the eight columns.

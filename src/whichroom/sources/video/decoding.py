@@ -24,7 +24,9 @@ VIDEO_SUFFIXES |= {".3gp", ".wmv", ".flv", ".ogv", ".mxf", ".h264", ".h265", ".m
 NETWORK_TIMEOUT = 5.0
 MOST_DECODING_THREADS = 16
 # FFmpeg's numbers for colour matrices. It converts no frame marked YCgCo or later, except BT.2020.
-BT601, YCGCO, BT2020 = 5, 8, 9
+BT601 = 5
+YCGCO = 8
+BT2020 = 9
 
 log = logging.getLogger(__name__)
 

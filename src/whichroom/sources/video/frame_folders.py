@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from whichroom.errors import PictureError, SourceError
+from whichroom.errors import SourceError
 from whichroom.sources.frames import Frame
-from whichroom.sources.photos.decoding import open_header, read_photo
+from whichroom.sources.photos.decoding import open_header, read_named_photo
 from whichroom.sources.photos.folders import find_photos
 
 # Data sets put these beside the colour frames.
@@ -86,7 +86,4 @@ def _stamp_in(stem: str) -> float | None:
 
 
 def _read_frame(path: str) -> Image.Image:
-    try:
-        return read_photo(path).image
-    except PictureError as error:
-        raise PictureError(f"{path}: {error}") from error
+    return read_named_photo(path).image

@@ -11,7 +11,10 @@ from dataclasses import replace
 from whichroom.errors import SourceError
 from whichroom.sources.frames import Frame
 
-FIRST_RETRY, LONGEST_RETRY = 0.25, 5.0
+# Seconds before reconnecting. It doubles with each failure.
+FIRST_RETRY = 0.25
+# So that a camera that comes back is soon heard again.
+LONGEST_RETRY = 5.0
 SHUTDOWN_SECONDS = 6.0
 POLL_SECONDS = 0.1
 

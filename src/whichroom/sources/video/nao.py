@@ -17,7 +17,10 @@ from whichroom.sources.frames import Frame
 PLAIN_PORT = 9559
 # NAOqi 2.9 listens only here, with TLS and a login.
 SECURE_PORT = 9503
-TOP_CAMERA, QVGA, RGB = 0, 1, 11
+# ALVideoDevice's numbers for the camera, its resolution and its colour space.
+TOP_CAMERA = 0
+QVGA = 1
+RGB = 11
 # More would only load the robot's Wi-Fi: the tracker looks less often than this.
 FRAMES_PER_SECOND = 5
 TIMEOUT_MS = 5_000

@@ -21,8 +21,11 @@ WORDING_NUISANCE = 0.05
 RANK = 128
 
 
-def training_photos():
-    sets = [encoded(f"{name}/train") for name in PHOTO_SETS]
+def training_photos(encoder, sparing=False):
+    # rooms5 has eight times as many photos of each scene as the others.
+    sets = [
+        encoded(encoder, f"{name}/train", 5 if sparing and name == "rooms5" else 1) for name in PHOTO_SETS
+    ]
     labels = np.array([path.parent.name for paths, _ in sets for path in paths])
     return np.concatenate([vectors for _, vectors in sets]), labels
 
@@ -33,25 +36,30 @@ def scatter(groups):
     return covariance * len(covariance) / np.trace(covariance)
 
 
-def fit_space(vectors, labels):
+def fit_space(encoder, vectors, labels):
     by_scene = [vectors[labels == label] for label in np.unique(labels)]
     names = [
-        encode_texts([each.format(scene.name) for each in NAME_TEMPLATES]) for scene in scenes().values()
+        encode_texts(encoder, [each.format(scene.name) for each in NAME_TEMPLATES])
+        for scene in scenes().values()
     ]
-    captions = [encode_texts([caption(text) for text in scene.descriptions]) for scene in scenes().values()]
+    captions = [
+        encode_texts(encoder, [caption(text) for text in scene.descriptions]) for scene in scenes().values()
+    ]
     variances, axes = np.linalg.eigh(
         IMAGE_NUISANCE * scatter(by_scene) + WORDING_NUISANCE * scatter(names + captions)
     )
     return SceneSpace(
-        wordings=embed_scenes(list(scenes().values())),
-        elsewhere=embed_elsewhere(),
-        environments=embed_environments(),
+        encoder=encoder,
+        wordings=embed_scenes(encoder, list(scenes().values())),
+        elsewhere=embed_elsewhere(encoder),
+        environments=embed_environments(encoder),
         mean_image=np.mean([group.mean(axis=0) for group in by_scene], axis=0),
         # With these rows as N, I - NᵀN is the inverse of I + the covariance.
         nuisance=(axes[:, -RANK:] * np.sqrt(variances[-RANK:] / (1 + variances[-RANK:]))).T,
     )
 
 
-if __name__ == "__main__":
-    arrays = vars(fit_space(*training_photos()))
-    save_arrays(VECTORS, {name: array for name, array in arrays.items() if name != "taught"})
+def fit(encoder, sparing):
+    space = fit_space(encoder, *training_photos(encoder, sparing))
+    arrays = {name: value for name, value in vars(space).items() if isinstance(value, np.ndarray)}
+    save_arrays(encoder.fitted(VECTORS), arrays)

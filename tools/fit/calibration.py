@@ -19,18 +19,17 @@ from whichroom.taxonomy.catalogue import environments, scenes
 ABSENT_SHARE = 0.1
 # There are no training photos of other places, so that rule is set by how many rooms it may refuse.
 ROOMS_TAKEN_FOR_ELSEWHERE = 0.01
+SCALES = range(30, 72, 2)
 
 
-def training_photos():
-    sets = [encoded(f"{name}/train") for name in PHOTO_SETS]
-    # rooms5 has eight times as many photos of each scene.
-    chosen = [(paths[:: len(paths) // 400], vectors[:: len(paths) // 400]) for paths, vectors in sets]
-    truth = [scenes()[path.parent.name] for paths, _ in chosen for path in paths]
-    vectors = np.concatenate([vectors for _, vectors in chosen])
-    return truth, vectors
+def training_photos(encoder):
+    # rooms5 has eight times as many photos of each scene as the others.
+    sets = [encoded(encoder, f"{name}/train", 5 if name == "rooms5" else 1) for name in PHOTO_SETS]
+    truth = [scenes()[path.parent.name] for paths, _ in sets for path in paths]
+    return truth, np.concatenate([vectors for _, vectors in sets])
 
 
-def trials(truth, vectors):
+def trials(space, truth, vectors):
     """For each candidate list: every photo's similarities, its right column, and whether it is absent."""
     draw = random.Random(0)
     lists = [[scenes()[id_] for id_ in scene_list(name)] for name in PHOTO_SETS]
@@ -40,22 +39,22 @@ def trials(truth, vectors):
         families = {scene.family for scene in listed}
         column = np.array([listed.index(scene) if scene in listed else -1 for scene in truth])
         absent = np.array([scene.family not in families for scene in truth])
-        yield TextScorer(Candidates.listed(tuple(listed)), scene_space())(vectors), column, absent
+        yield TextScorer(Candidates.listed(tuple(listed)), space)(vectors), column, absent
 
 
-def fit_at(scale, all_trials, truth, vectors):
+def fit_at(scale, space, all_trials, truth, vectors):
     """The best `unknown` rule at one temperature, and the log loss of the confidences it gives."""
     logits = [
         [scale * group.astype(float) for group in similarities[1:]] for similarities, _, _ in all_trials
     ]
     totals = np.concatenate([[logsumexp(group) for group in groups] for groups in logits], axis=1)
-    match, rival, elsewhere = totals
+    match, other, elsewhere = totals
     present = np.concatenate([column >= 0 for _, column, _ in all_trials])
     absent = np.concatenate([absent for _, _, absent in all_trials])
-    indoor_bias = -np.quantile(np.logaddexp(match, rival) - elsewhere, ROOMS_TAKEN_FOR_ELSEWHERE)
+    indoor_bias = -np.quantile(np.logaddexp(match, other) - elsewhere, ROOMS_TAKEN_FOR_ELSEWHERE)
 
     def log_loss(rule):
-        odds = rule[0] * (match - rival) + rule[1] * match + rule[2]
+        odds = rule[0] * (match - other) + rule[1] * match + rule[2]
         missed, admitted = np.logaddexp(0, -odds[present]).mean(), np.logaddexp(0, odds[absent]).mean()
         return (1 - ABSENT_SHARE) * missed + ABSENT_SHARE * admitted
 
@@ -63,14 +62,14 @@ def fit_at(scale, all_trials, truth, vectors):
     errors = []
     for groups, (_, column, _) in zip(logits, all_trials, strict=True):
         errors.append(losses(softmax(groups[0]), calibration.presence(*groups), column)[column >= 0])
-    errors.append(losses_with_no_options(calibration, truth, vectors))
+    errors.append(losses_with_no_options(calibration, space, truth, vectors))
     return np.mean(np.concatenate(errors)), calibration
 
 
-def losses_with_no_options(calibration, truth, vectors):
-    """Every scene is then a candidate, and none a rival."""
+def losses_with_no_options(calibration, space, truth, vectors):
+    """Every scene is then a candidate, so none speaks against the others."""
     anywhere = Candidates.anywhere()
-    logits = TextScorer(anywhere, scene_space())(vectors).scaled(calibration.scale)
+    logits = TextScorer(anywhere, space)(vectors).scaled(calibration.scale)
     columns = [anywhere.scenes.index(scene) for scene in truth]
     return losses(softmax(logits.candidates + anywhere.log_prior), calibration.presence(*logits[1:]), columns)
 
@@ -81,16 +80,12 @@ def losses(probabilities, presence, columns):
     return -np.log(np.where(probabilities.argmax(axis=1) == columns, sure, 1 - sure))
 
 
-def main():
-    labelled = training_photos()
-    all_trials = list(trials(*labelled))
-    _, best = min(
-        (fit_at(scale, all_trials, *labelled) for scale in range(40, 62, 2)), key=lambda fit: fit[0]
-    )
+def fit(encoder, sparing):
+    space = scene_space(encoder)
+    truth, vectors = training_photos(encoder)
+    all_trials = list(trials(space, truth, vectors))
+    fits = [fit_at(scale, space, all_trials, truth, vectors) for scale in SCALES]
+    _, best = min(fits, key=lambda each: each[0])
     fitted = {name: round(float(value), 3) for name, value in asdict(best).items()}
-    CALIBRATION.write_text(json.dumps(fitted, indent=2) + "\n")
+    encoder.fitted(CALIBRATION).write_text(json.dumps(fitted, indent=2) + "\n")
     print(fitted)
-
-
-if __name__ == "__main__":
-    main()

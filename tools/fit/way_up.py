@@ -1,18 +1,22 @@
 """Fit the classifier that tells from a picture's tokens which way up it is."""
 
+import itertools
+
 import numpy as np
 from scipy.optimize import minimize
 
-from tools.data import DATA, PHOTO_SETS, photos, save_arrays
+from tools.data import DATA, PHOTO_SETS, kept, photos, save_arrays
 from whichroom.arrays import logsumexp, softmax
-from whichroom.encoder.cache import cached
-from whichroom.encoder.image import glance_pixels, recipe_id, shared_encoder, to_pixels
+from whichroom.encoder.image import quick_pixels, shared_runner, to_pixels
 from whichroom.parallel import ordered_map, usable_cores
 from whichroom.recognition.views.way_up import WEIGHTS, layout, turned
 from whichroom.sources.photos.decoding import read_photo
 from whichroom.sources.video.decoding import video_frames
 
-PHOTOS_A_SET, FRAMES_A_WALK = 130, 10
+PHOTOS_A_SET = 130
+FRAMES_A_WALK = 10
+# A sparing fit takes one picture in this many.
+SPARING_STRIDE = 3
 RIDGE = 0.03
 
 
@@ -25,24 +29,27 @@ def pictures():
         yield from (frame.read() for frame in frames[:: len(frames) // FRAMES_A_WALK])
 
 
-def encodings():
+def encodings(encoder, stride):
     """(pictures, 4, features): each picture's layout when it needs 0 to 3 clockwise quarter turns."""
 
     def encode(numbered):
         number, image = numbered
-        # One classifier serves both passes.
-        prepare = glance_pixels if number % 2 else to_pixels
-        pictures = [prepare(turned(image, -turns)) for turns in range(4)]
-        return [layout(shared_encoder().encode(pixels, threads=1).tokens) for pixels in pictures]
+        # One classifier serves both passes, if the encoder makes both.
+        is_quick = number % 2 and not encoder.smaller
+        layouts = []
+        for turns in range(4):
+            picture = turned(image, -turns)
+            pixels = quick_pixels(picture) if is_quick else to_pixels(picture, encoder.side)
+            layouts.append(layout(shared_runner(encoder).encode(pixels, threads=1).tokens))
+        return layouts
 
-    def write(target):
-        with target.open("wb") as file:
-            np.save(file, list(ordered_map(encode, enumerate(pictures()), usable_cores())))
+    chosen = enumerate(itertools.islice(pictures(), 0, None, stride))
+    return kept(
+        encoder, f"turned-layouts-{stride}", lambda: list(ordered_map(encode, chosen, usable_cores()))
+    )
 
-    return np.load(cached(f"fitting/{recipe_id()}/turned-layouts.npy", write))
 
-
-def fit(layouts, ridge=RIDGE):
+def fit_weights(layouts, ridge=RIDGE):
     """Softmax regression on standardised features. The weights take raw ones, with the bias last."""
     raw = layouts.reshape(-1, layouts.shape[-1])
     centre, spread = raw.mean(axis=0), raw.std(axis=0)
@@ -59,5 +66,6 @@ def fit(layouts, ridge=RIDGE):
     return np.column_stack([weights, -weights @ centre])
 
 
-if __name__ == "__main__":
-    save_arrays(WEIGHTS, {"weights": fit(encodings())})
+def fit(encoder, sparing):
+    layouts = encodings(encoder, SPARING_STRIDE if sparing else 1)
+    save_arrays(encoder.fitted(WEIGHTS), {"weights": fit_weights(layouts)})
