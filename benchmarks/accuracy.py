@@ -15,15 +15,18 @@ from whichroom.taxonomy.choices import choose_scenes
 SHOPS = ("bakery", "bookstore", "candy_store", "clothing_store", "supermarket")
 
 
+def candidate_choices(name):
+    environment = "home" if name == "rooms5" else name
+    return {
+        f"`-e {environment}`": {"environment": environment},
+        "none": {},
+        "the paper's `--scenes`": {"scenes": scene_list(name)},
+    }
+
+
 def photo_sets():
     for name in PHOTO_SETS:
-        environment = "home" if name == "rooms5" else name
-        choices = {
-            f"`-e {environment}`": {"environment": environment},
-            "none": {},
-            "the paper's `--scenes`": {"scenes": scene_list(name)},
-        }
-        for label, options in choices.items():
+        for label, options in candidate_choices(name).items():
             run = evaluated(f"{name}/test", **options)
             yield [
                 f"{name} ({run.photos} photos of {len(run.recall)} scenes)",

@@ -7,8 +7,8 @@ import torch
 from PIL import Image
 from transformers import AutoImageProcessor, SiglipVisionModel
 
-from whichroom.encoder import REPOSITORY, REVISION
 from whichroom.encoder.cache import cached
+from whichroom.encoder.encoders import BASE, LARGE
 
 
 def batches(paths, size):
@@ -28,14 +28,17 @@ def exported(name, model):
     return onnxruntime.InferenceSession(cached(f"peers/{name}.onnx", export))
 
 
+def siglip_of(encoder):
+    """The model, and what prepares its pictures."""
+    repository, revision = encoder.checkpoint.repository, encoder.checkpoint.revision
+    processor = AutoImageProcessor.from_pretrained(repository, revision=revision)
+    model = SiglipVisionModel.from_pretrained(repository, revision=revision).eval()
+    return model, lambda images: processor(images=images, return_tensors="pt")["pixel_values"]
+
+
 def peers():
     """name → function(paths, batch size)"""
-    siglip = SiglipVisionModel.from_pretrained(REPOSITORY, revision=REVISION).eval()
-    processor = AutoImageProcessor.from_pretrained(REPOSITORY, revision=REVISION)
-
-    def siglip_pixels(images):
-        return processor(images=images, return_tensors="pt")["pixel_values"]
-
+    siglip, siglip_pixels = siglip_of(BASE)
     resnet = timm.create_model("resnet50.a1_in1k", pretrained=True).eval()
     transform = timm.data.create_transform(**timm.data.resolve_model_data_config(resnet))
 
@@ -55,6 +58,7 @@ def peers():
     return {
         "SigLIP 2, transformers": in_torch(siglip, siglip_pixels),
         "SigLIP 2, float32 ONNX export": in_onnx(exported("siglip", siglip), siglip_pixels),
+        "SigLIP 2 large, transformers": in_torch(*siglip_of(LARGE)),
         "ResNet-50, PyTorch": in_torch(resnet, resnet_pixels),
         "ResNet-50, ONNX Runtime": in_onnx(exported("resnet50", resnet), resnet_pixels),
     }

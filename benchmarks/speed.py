@@ -17,9 +17,11 @@ from whichroom.encoder.runtime import open_session
 from whichroom.parallel import ordered_map, usable_cores
 from whichroom.plots.figures import saved_figure
 from whichroom.recognition.presets import DEFAULT_PRESET, PRESETS
+from whichroom.recognizer import engine_of
 
 SETS = ("rooms5", "school")
 TURNS = 4
+LARGE = "whichroom, `--encoder large`"
 INT8_MULTIPLY_ADDS = BASE.blocks * BASE.grid**2 * 12 * BASE.width**2
 
 
@@ -36,6 +38,9 @@ def throughput():
                 lambda paths, classify=classify: list(classify(paths)),
                 None if preset == DEFAULT_PRESET else 40,
             )
+        large = Recognizer(scenes=scene_list(name), encoder="large")
+        engine_of(large).warm_up()
+        runners[LARGE, 0] = (lambda paths, large=large: list(large.classify_many(paths)), 80)
         shuffled = random.Random(0).sample(every := photos(f"{name}/test"), len(every))
         for turn in range(TURNS):
             for key, (run, count) in runners.items():
@@ -73,6 +78,8 @@ def draw(best):
     with saved_figure(ROOT / "docs/speed.png", 7.5, 3.8) as figure:
         axes = figure.subplots()
         for index, (name, took) in enumerate(best.items()):
+            if "large" in name:
+                continue
             if name.startswith("ResNet"):
                 axes.axvline(1000 * took, color="#9aa6b5", linestyle=":")
                 axes.text(
@@ -104,7 +111,9 @@ def draw(best):
             ylabel="top-1 %, rooms5 and school",
         )
         axes.margins(0.15, 0.2)
-        axes.set_xticks(ticks := [10, 20, 50, 100, 200], map(str, ticks))
+        limits = axes.get_xlim()
+        axes.set_xticks(ticks := [10, 20, 50, 100, 200, 500], map(str, ticks))
+        axes.set_xlim(limits)
         axes.minorticks_off()
 
 
@@ -118,8 +127,9 @@ def report():
             f"whichroom, `{name}`" if name in PRESETS else name,
             f"{1 / each:.1f}",
             f"{each / best[DEFAULT_PRESET]:.2f}×",
+            f"{each / best[LARGE]:.2f}×",
         )
         for name, each in best.items()
     ]
-    yield table(["", "photos a second", "the default preset's speed over it"], rows)
+    yield table(["", "photos a second", "the default's speed over it", "`--encoder large`'s"], rows)
     draw(best)

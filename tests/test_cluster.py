@@ -9,6 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 
 import pyarrow.parquet
+import pytest
+
+from whichroom import Recognizer
 
 
 def workers(job):
@@ -95,3 +98,14 @@ def test_a_rerun_through_a_ray_client_retries_storage_errors(without_network, ki
         ("away.jpg", "kitchen"),
         ("broken.jpg", None),
     ]
+
+
+def test_workers_are_sent_both_encoders(labelled, without_network, tmp_path):
+    folder = labelled(tmp_path / "in", {"class": ("school/train/classroom", 6)})
+    expected = list(Recognizer(encoder="large").classify_many(folder))
+    command = [*without_network, sys.executable, "-m", "whichroom", "cluster", folder, "-o", tmp_path / "out"]
+    subprocess.run([*command, "--encoder", "large"], check=True)
+    rows = {row["source"]: row for row in pyarrow.parquet.read_table(tmp_path / "out").to_pylist()}
+    for result in expected:
+        assert rows[result.source]["confidence"] == pytest.approx(result.confidence, abs=1e-3)
+    assert "other options" in subprocess.run(command, capture_output=True, text=True).stderr

@@ -30,18 +30,14 @@ class TextRunner:
     def __init__(self, encoder: Encoder) -> None:
         from tokenizers import Tokenizer
 
-        from whichroom.encoder.layers import Layers
-        from whichroom.encoder.towers import text_graph
-        from whichroom.encoder.weights import tokenizer_file
+        from whichroom.encoder.weights import Weights, tokenizer_file
 
-        log.info("Loading the text tower for new words; what it makes is cached.")
-        layers = Layers(encoder, "text")
-        self._weights = layers.weights
+        log.info("Loading the %s text tower for new words; what it makes is cached.", encoder.name)
+        self._weights = Weights(encoder.checkpoint, "text")
         tokenizer = Tokenizer.from_file(str(tokenizer_file(encoder.checkpoint)))
         # From release 1.0, a tokenizer has to be compiled before use.
         self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
-        graph = text_graph(layers, TEXT_TOKENS)
-        self._session = open_session(graph.model.SerializeToString(), threads=1)
+        self._session = open_session(_serialised_graph(encoder), threads=1)
 
     def token_ids(self, text: str) -> list[int]:
         encoded = self._tokenizer.encode(text.lower(), add_special_tokens=False).ids
@@ -54,6 +50,15 @@ class TextRunner:
         tokens = np.stack([rows[token] for token in ids])
         vector: Floats = self._session.run(None, {"tokens": tokens[None]})[0][0]
         return vector
+
+
+def _serialised_graph(encoder: Encoder) -> bytes:
+    """A function of its own, so that the graph's gigabyte is freed before the session makes its copy."""
+    from whichroom.encoder.layers import Layers
+    from whichroom.encoder.towers import text_graph
+
+    graph: bytes = text_graph(Layers(encoder, "text"), TEXT_TOKENS).model.SerializeToString()
+    return graph
 
 
 # Building the tower takes seconds, so a program that has needed it once keeps it.
