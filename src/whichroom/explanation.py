@@ -19,6 +19,7 @@ from whichroom.sources.photos.decoding import Picture, read_named_photo
 
 # An object is typical of a scene if its weight there is at least this share of the scene's largest.
 TELLING = 0.15
+# More would not fit a one-line reason.
 OBJECTS_NAMED = 3
 
 

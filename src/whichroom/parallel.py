@@ -66,7 +66,8 @@ class Batcher(Generic[Item, Outcome]):
     """Calls from many threads, served in batches: whoever is first runs all that waited meanwhile."""
 
     def __init__(self, work: Callable[[list[Item]], list[Outcome]], limit: int) -> None:
-        self._work, self._limit = work, limit
+        self._work = work
+        self._limit = limit
         self._waiting: deque[tuple[Item, Future[Outcome]]] = deque()
         self._turn = threading.Lock()
 

@@ -17,6 +17,7 @@ from whichroom.errors import WhichroomError
 
 Item = TypeVar("Item")
 
+# A short job needs no bar.
 SECONDS_BEFORE_A_BAR = 2.0
 
 

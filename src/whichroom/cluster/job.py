@@ -29,6 +29,7 @@ SMALLEST_PART = 8
 LARGEST_PART = 2_000
 # Enough for the workers to finish at about the same time.
 PARTS_PER_WORKER = 40
+# Behind ray://, the server that the cluster starts for each client sometimes fails to.
 CONNECTION_TRIES = 3
 
 
@@ -46,7 +47,8 @@ def classify_on_ray(
     address: str | None = None,
     progress: Progress = silent,
 ) -> Tally:
-    photos, results = Store.at(source), Store.at(output)
+    photos = Store.at(source)
+    results = Store.at(output)
     setup = engine.standalone_setup()
     job = hashlib.sha256(repr((fingerprint(setup), request, setup.fix)).encode()).hexdigest()
     try:
@@ -112,7 +114,6 @@ def _connect(address: str | None) -> None:
             )
             return
         except ConnectionError as error:
-            # Behind ray://, the server that the cluster starts for each client sometimes fails to.
             if not (tries_left and isinstance(error, ConnectionAbortedError)):
                 raise SourceError(f"cannot reach the Ray cluster: {error}") from error
             ray.shutdown()

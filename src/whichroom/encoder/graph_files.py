@@ -25,7 +25,8 @@ def graph_id(encoder: Encoder) -> str:
 
 def graph_file(encoder: Encoder, part: Part = "vision", precision: str = "int8") -> Path:
     """The first call downloads the encoder's picture weights."""
-    folder, current = encoder.checkpoint.cache_name, graph_id(encoder)
+    folder = encoder.checkpoint.cache_name
+    current = graph_id(encoder)
 
     def build(target: Path) -> None:
         # ONNX is slow to import, and a warm cache does not need it.

@@ -33,7 +33,8 @@ def quick_pixels(picture: Image.Image) -> Pixels:
 def graph_inputs(pictures: Sequence[Pixels], grid: int) -> dict[str, NDArray[Any]]:
     """The patches, and for each the nearest place on the full `grid`. That beats interpolating positions."""
     height, width, _ = pictures[0].shape
-    rows, columns = height // PATCH, width // PATCH
+    rows = height // PATCH
+    columns = width // PATCH
     tiles = np.reshape(pictures, (-1, rows, PATCH, columns, PATCH * 3)).transpose(0, 1, 3, 2, 4)
     places = grid * _nearest_on_grid(rows, grid)[:, None] + _nearest_on_grid(columns, grid)
     return {"tiles": tiles.reshape(len(pictures), rows * columns, -1), "places": places.ravel()}

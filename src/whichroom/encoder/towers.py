@@ -13,7 +13,8 @@ MIDDLE_GREY = 127.5
 
 def vision_graph(layers: Layers) -> Graph:
     """`image.graph_inputs` → unit `vector`s, and `tokens` from three depths side by side."""
-    graph, width = layers.graph, layers.encoder.width
+    graph = layers.graph
+    width = layers.encoder.width
     blocks = layers.blocks(_embed_patches(layers))
     tokens = layers.norm(blocks[-1], layers.read("post_layernorm"))
     plain = Affine(np.ones(width, np.float32), np.zeros(width, np.float32))
@@ -43,7 +44,8 @@ def text_graph(layers: Layers, length: int) -> Graph:
 
 
 def _embed_patches(layers: Layers) -> str:
-    graph, weights = layers.graph, layers.weights
+    graph = layers.graph
+    weights = layers.weights
     tiles = graph.input("tiles", np.uint8, ["pictures", "patches", PATCH * PATCH * 3])
     places = graph.input("places", np.int64, ["patches"])
     kernel = weights["embeddings.patch_embedding.weight"].transpose(2, 3, 1, 0)
@@ -63,7 +65,8 @@ def _head_projections(layers: Layers) -> list[Affine]:
 def _pool(layers: Layers, tokens: str) -> str:
     """Attention pooling. The query is constant, so pool first, and project one token for each head."""
     graph = layers.graph
-    width, heads = layers.encoder.width, layers.encoder.heads
+    width = layers.encoder.width
+    heads = layers.encoder.heads
     head_width = width // heads
     query, key, value = _head_projections(layers)
     probe = layers.weights["head.probe"].ravel() @ query.weight + query.bias

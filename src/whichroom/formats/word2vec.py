@@ -16,6 +16,7 @@ from whichroom.errors import UsageError
 
 MAX_WIDTH = 10_000
 MAX_LINE = 1_000_000
+# The sum of squares of larger values could overflow float32.
 LARGEST_VALUE = 1e12
 GZIP = b"\x1f\x8b"
 NOT_TEXT = re.compile(rb"[\x00-\x08]")
@@ -48,14 +49,11 @@ def read_word_vectors(path: str | os.PathLike[str], phrases: Sequence[str]) -> F
         raise UsageError(f"{path} holds a value that is enormous, or not a number")
     found = {word: vector.astype(np.float32) for word, vector in found.items()}
     zero = np.zeros_like(next(iter(found.values())))
-    return unit(
-        np.stack(
-            [
-                found.get("_".join(words), sum((found.get(word, zero) for word in words), zero))
-                for words in split
-            ]
-        )
-    )
+
+    def vector_of(words: list[str]) -> Floats:
+        return found.get("_".join(words), sum((found.get(word, zero) for word in words), zero))
+
+    return unit(np.stack([vector_of(words) for words in split]))
 
 
 def _text_entries(file: IO[bytes], wanted: set[bytes]) -> Iterator[tuple[str, Floats]]:
@@ -64,7 +62,8 @@ def _text_entries(file: IO[bytes], wanted: set[bytes]) -> Iterator[tuple[str, Fl
         word, *rest = line.removeprefix(b"\xef\xbb\xbf").split(maxsplit=1) or [b""]
         if word.lower() in wanted:
             vector = np.array(b"".join(rest).split(), float)
-            if not len(vector) or len(vector) != (width := width or len(vector)):
+            width = width or len(vector)
+            if not len(vector) or len(vector) != width:
                 raise ValueError(f"line {number} has {len(vector)} numbers, unlike the others")
             yield word.decode(), vector
 

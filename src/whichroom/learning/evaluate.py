@@ -84,7 +84,11 @@ def summarise(
     outcomes: Iterable[tuple[str, Result | Failure]], code: dict[str, Flags] | None = None
 ) -> Evaluation:
     columns_right = []
-    failures, ranks, confidences, refusals, answers = [], [], [], [], []
+    failures = []
+    ranks = []
+    confidences = []
+    refusals = []
+    answers = []
     firsts: dict[str, Counter[str]] = {}
     seconds: dict[str, Counter[str]] = {}
     for truth, result in outcomes:

@@ -83,38 +83,34 @@ def finetune(
     labels = np.repeat(np.arange(len(files)), [len(own) for own in files.values()])
     held_out = np.concatenate([np.arange(1, len(own) + 1) % VALIDATE_EVERY == 0 for own in files.values()])
     checkpoint = Path(f"{os.fspath(output)}.checkpoint")
-    stamps = [(os.path.relpath(path, folder), os.path.getsize(path)) for path in paths]
-    trainer.train(
-        list(paths[~held_out]),
-        labels[~held_out],
-        checkpoint,
-        hashlib.sha256(repr((recipe, stamps)).encode()).hexdigest(),
-    )
+    trainer.train(list(paths[~held_out]), labels[~held_out], checkpoint, _run_id(recipe, folder, list(paths)))
 
     # The CNN ranks its scenes. The encoder still decides `unknown`, for which a few photos are enough.
     samples, _ = encode_files(chosen_encoder, [own[:VIEWS_KEPT] for own in files.values()])
-    model = replace(
-        combine(fit_parts(tuple(files), samples), DEFAULT_MIX),
-        head=recipe.head,
-        code=code,
-    )
+    model = combine(fit_parts(tuple(files), samples), DEFAULT_MIX)
+    model = replace(model, head=recipe.head, code=code)
     accuracy = None
     if held_out.any():
         logits = model.logits(samples.vectors[:0], trainer.predict(list(paths[held_out])))
         model = replace(model, sharpness=fit_sharpness(logits, labels[held_out], np.ones(len(logits))))
         accuracy = float(np.mean(logits.argmax(axis=1) == labels[held_out]))
-    save_model(
-        replace(model, network=Network(to_onnx(trainer.classifiers, recipe.side), recipe.side)), output
-    )
+    network = Network(to_onnx(trainer.classifiers, recipe.side), recipe.side)
+    save_model(replace(model, network=network), output)
     checkpoint.unlink()
     return Lesson(
-        {scene.id: len(own) for scene, own in files.items()},
-        int(held_out.sum()),
-        None,
-        accuracy,
-        findings,
-        failures,
+        pictures={scene.id: len(own) for scene, own in files.items()},
+        held_out=int(held_out.sum()),
+        before=None,
+        after=accuracy,
+        left_out=findings,
+        failures=failures,
     )
+
+
+def _run_id(recipe: Recipe, folder: str | os.PathLike[str], paths: list[str]) -> str:
+    """A checkpoint is resumed only by a run with the same recipe and photos."""
+    stamps = [(os.path.relpath(path, folder), os.path.getsize(path)) for path in paths]
+    return hashlib.sha256(repr((recipe, stamps)).encode()).hexdigest()
 
 
 def _unreadable(files: dict[Scene, list[str]]) -> tuple[Failure, ...]:
@@ -127,9 +123,8 @@ def _unreadable(files: dict[Scene, list[str]]) -> tuple[Failure, ...]:
             return Failure(path, str(error))
         return None
 
-    return tuple(
-        filter(None, ordered_map(check, (path for paths in files.values() for path in paths), usable_cores()))
-    )
+    paths = [path for own in files.values() for path in own]
+    return tuple(failure for failure in ordered_map(check, paths, usable_cores()) if failure)
 
 
 def _without(files: dict[Scene, list[str]], unwanted: set[str] | set[str | None]) -> dict[Scene, list[str]]:

@@ -46,7 +46,8 @@ class Fit:
 def fit_model(
     scenes: tuple[Scene, ...], samples: Samples, head: Head = "linear", *, words: bool = True
 ) -> Fit:
-    vectors, labels = samples.vectors, samples.labels
+    vectors = samples.vectors
+    labels = samples.labels
     whole = fit_parts(scenes, samples)
     groups = groups_of(samples)
     folds = held_out_folds(labels, groups)

@@ -94,7 +94,8 @@ def _discriminant(space: SceneSpace, scenes: tuple[Scene, ...], by_scene: list[F
 def _spread_out(views: Floats) -> Floats:
     """Up to `VIEWS_KEPT` of them, each the least like those before."""
     views = views[:: len(views) // (10 * VIEWS_KEPT) + 1]
-    chosen, closeness = [0], views @ views[0]
+    chosen = [0]
+    closeness = views @ views[0]
     while len(chosen) < VIEWS_KEPT and closeness.min() < KEPT_ALREADY:
         chosen.append(int(closeness.argmin()))
         closeness = np.maximum(closeness, views @ views[chosen[-1]])
@@ -122,7 +123,8 @@ def _logistic(vectors: Floats, targets: Flags, start: Floats, labels: Integers, 
     rate = 1 / ((balance * x**2).sum() / 12 + COLUMN_RIDGE)
     weights = previous = np.zeros((targets.shape[1], x.shape[1]), np.float32)
     for step in range(steps):
-        ahead, previous = weights + step / (step + 3) * (weights - previous), weights
+        ahead = weights + step / (step + 3) * (weights - previous)
+        previous = weights
         weights = ahead - rate * (
             (balance * (sigmoid(start + x @ ahead.T) - targets)).T @ x + COLUMN_RIDGE * ahead
         )

@@ -7,6 +7,7 @@ import numpy as np
 from whichroom.arrays import Flags, Floats, Integers
 from whichroom.learning.samples import Samples
 
+# Each fold then learns from four fifths of the photos, which is near enough to all.
 FOLDS = 5
 # How many rows are compared with the others at once.
 BLOCK = 256
@@ -40,6 +41,8 @@ def held_out_folds(labels: Integers, groups: Integers) -> list[Flags]:
     folds = []
     for fold in range(FOLDS):
         mask = fold_of[groups] == fold
-        mask &= ~np.isin(groups, groups[~np.isin(labels, labels[~mask])])
-        folds += [mask] if mask.any() else []
+        learnable = np.isin(labels, labels[~mask])
+        mask &= ~np.isin(groups, groups[~learnable])
+        if mask.any():
+            folds.append(mask)
     return folds

@@ -1,16 +1,16 @@
 """Tracks → a map of the rooms along the camera's path."""
 
+import itertools
 import json
 import logging
 import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
-from whichroom.arrays import Floats
+from whichroom.arrays import Floats, Integers
 from whichroom.errors import UsageError
 from whichroom.geometry import Point
 from whichroom.mapping.floors import floors_of, unevenness
@@ -29,8 +29,9 @@ SHORTEST_STAY = 1.0
 MOST_UNPLACED = 0.2
 # Or if it misses a scene that was seen for this many seconds.
 NOTICEABLE_STAY = 2.0
-# z is up unless another axis is flatter by these factors. Below the last figure, in metres, all are flat.
+# z is up unless another axis is flatter by these factors.
 AXIS_HANDICAPS: dict[Axis, float] = {"z": 0.7, "y": 1.0, "x": 1.5}
+# Below this unevenness, in metres, all axes are equally flat.
 FLAT = 0.02
 
 log = logging.getLogger(__name__)
@@ -117,34 +118,37 @@ def _flattest_axis(points: Floats) -> Axis:
     return min(AXIS_HANDICAPS, key=roughness)
 
 
-def _rooms(cells: list[_Cell], flat: Any) -> Iterable[Room]:
+def _rooms(cells: list[_Cell], flat: Floats) -> Iterable[Room]:
     """Each spot of floor goes to the scene with the most votes nearby, and joined-up spots are a room."""
     import shapely
 
     spots = np.rint(flat / CELL).astype(int)
-    span = range(-round(REACH / CELL), round(REACH / CELL) + 1)
-    disc = [
-        (x, y, math.exp(-(x * x + y * y) / 2))
-        for x in span
-        for y in span
-        if math.hypot(x, y) <= span[-1] + 0.5
-    ]
-    floor: dict[tuple[int, int], dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    visited = shapely.STRtree(shapely.points(spots * CELL))
+    for scene, own_spots in _spots_by_scene(cells, spots).items():
+        tiles = [shapely.box(*(np.array([x - 0.5, y - 0.5, x + 0.5, y + 0.5]) * CELL)) for x, y in own_spots]
+        for region in shapely.get_parts(shapely.union_all(tiles)):
+            inside = [index for index in visited.query(region, "contains") if cells[index].seconds[scene]]
+            seconds = sum(cells[index].seconds[scene] for index in inside)
+            if seconds < SHORTEST_STAY:
+                continue
+            from_middle = np.linalg.norm(flat[inside] - flat[inside].mean(axis=0), axis=1)
+            position = cells[inside[from_middle.argmin()]].point
+            confidence = sum(cells[index].votes[scene] for index in inside) / seconds
+            outline = json.loads(shapely.to_geojson(shapely.geometry.polygon.orient(region.simplify(0))))
+            yield Room(scene, position, round(confidence, 4), round(seconds, 2), outline)
+
+
+def _spots_by_scene(cells: list[_Cell], spots: Integers) -> dict[str, list[tuple[int, int]]]:
+    """Each cell votes on the spots within reach of its own, the less the further they are."""
+    reach = round(REACH / CELL)
+    offsets = itertools.product(range(-reach, reach + 1), repeat=2)
+    disc = [(x, y, math.exp(-(x * x + y * y) / 2)) for x, y in offsets if math.hypot(x, y) <= reach + 0.5]
+    tallies: dict[tuple[int, int], dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for cell, (column, row) in zip(cells, spots.tolist(), strict=True):
         for scene, votes in cell.votes.items():
             for x, y, weight in disc:
-                floor[column + x, row + y][scene] += votes * weight
-    tiles = defaultdict(list)
-    for (x, y), tally in floor.items():
-        tiles[max(tally, key=lambda scene: tally[scene])].append(
-            shapely.box(*(np.array([x - 0.5, y - 0.5, x + 0.5, y + 0.5]) * CELL))
-        )
-    visited = shapely.STRtree(shapely.points(spots * CELL))
-    for scene, own in tiles.items():
-        for region in shapely.get_parts(shapely.union_all(own)):
-            inside = [index for index in visited.query(region, "contains") if cells[index].seconds[scene]]
-            if (seconds := sum(cells[index].seconds[scene] for index in inside)) >= SHORTEST_STAY:
-                middle = inside[np.linalg.norm(flat[inside] - flat[inside].mean(axis=0), axis=1).argmin()]
-                confidence = sum(cells[index].votes[scene] for index in inside) / seconds
-                outline = json.loads(shapely.to_geojson(shapely.geometry.polygon.orient(region.simplify(0))))
-                yield Room(scene, cells[middle].point, round(confidence, 4), round(seconds, 2), outline)
+                tallies[column + x, row + y][scene] += votes * weight
+    by_scene = defaultdict(list)
+    for spot, tally in tallies.items():
+        by_scene[max(tally, key=lambda scene: tally[scene])].append(spot)
+    return by_scene

@@ -45,9 +45,11 @@ def steps_of(tracks: Iterable[Track], resets: Resets) -> Iterator[Step]:
         previous_time = track.time
         position = _plain(track.position)
         if track.scene != scene:
-            scene, scene_since = track.scene, track.time
+            scene = track.scene
+            scene_since = track.time
         if position != standing_at:
-            standing_at, standing_in = position, None
+            standing_at = position
+            standing_in = None
         if standing_in is None and scene != UNKNOWN and track.time - scene_since >= SETTLED_SECONDS:
             standing_in = scene
         if standing_in not in (None, scene):
@@ -73,8 +75,10 @@ class _Odometer:
     def __init__(self, start: Position, time: float, resets: Resets) -> None:
         self._resets = resets
         self._start = start
-        self._last, self._last_time = start, time
-        self._mark, self._mark_time = start, time
+        self._last = start
+        self._last_time = time
+        self._mark = start
+        self._mark_time = time
         self._top_speed = 0.0
         self._correction: Position | None = None
 
@@ -87,12 +91,15 @@ class _Odometer:
                     "was, and --resets keep takes the leap as true"
                 )
             self._correction = compose(self._corrected(self._last), invert(position))
-            self._mark, self._mark_time = position, time
+            self._mark = position
+            self._mark_time = time
         elif time - self._mark_time >= SPEED_SECONDS:
             speed = math.dist(position.point, self._mark.point) / (time - self._mark_time)
             self._top_speed = max(self._top_speed, speed)
-            self._mark, self._mark_time = position, time
-        self._last, self._last_time = position, time
+            self._mark = position
+            self._mark_time = time
+        self._last = position
+        self._last_time = time
         return self._corrected(position)
 
     def _is_reset(self, position: Position, time: float) -> bool:

@@ -129,7 +129,8 @@ def _map_at(path: File) -> RoomMap | None:
 
 
 def _room_from(feature: dict[str, Any]) -> Room:
-    fields, outline = feature["properties"], feature["geometry"]
+    fields = feature["properties"]
+    outline = feature["geometry"]
     x, y, z = map(_number, fields["position"])
     rings = [_points(ring) for ring in outline["coordinates"]]
     if outline["type"] != "Polygon" or min(map(len, rings)) < 4:

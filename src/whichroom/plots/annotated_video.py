@@ -40,7 +40,8 @@ class AnnotatedVideo(ExitStack):
         picture = av.VideoFrame.from_image(image)  # type: ignore[no-untyped-call,unused-ignore]
         # No two frames of a video may share a time.
         self._ticks = max(round(track.time / TICK), self._ticks + 1)
-        picture.pts, picture.time_base = self._ticks, TICK
+        picture.pts = self._ticks
+        picture.time_base = TICK
         if self._stream is None:
             self._begin(*image.size)
         self._encode(picture)

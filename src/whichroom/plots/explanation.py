@@ -22,7 +22,8 @@ def draw_explanation(explanation: Explanation, path: str | os.PathLike[str]) -> 
     with saved_figure(path, 11, photo_height + 3) as figure:
         figure.suptitle(explanation.reason, size=12, wrap=True)
         rows = figure.add_gridspec(2, height_ratios=[photo_height + 0.3, 2.2])
-        photos, bars = figure.add_subfigure(rows[0]), figure.add_subfigure(rows[1])
+        photos = figure.add_subfigure(rows[0])
+        bars = figure.add_subfigure(rows[1])
         left, right = photos.subplots(1, 2)
         for axes in (left, right):
             axes.imshow(explanation.image, extent=(0, 1, 1, 0), aspect=aspect)
@@ -53,7 +54,8 @@ def _draw_things(axes: Axes, explanation: Explanation) -> None:
 
 
 def _free_spot(box: Box, taken: list[tuple[float, float]]) -> tuple[float, float]:
-    x, y = min(box.x0 + 0.005, 0.82), min(box.y0 + 0.005, 0.95)
+    x = min(box.x0 + 0.005, 0.82)
+    y = min(box.y0 + 0.005, 0.95)
     while any(abs(x - other_x) < 0.22 and abs(y - other_y) < 0.045 for other_x, other_y in taken):
         y += 0.025
     return x, y

@@ -50,7 +50,9 @@ def draw_word_map(recognizer: Recognizer, path: str | os.PathLike[str]) -> None:
         taken: list[tuple[float, float, float]] = []
         for index, (name, (x, y)) in enumerate(zip(names, points, strict=True)):
             is_scene = index < len(scenes)
-            colour, half, label_y = "#c2255c" if is_scene else "#1f4e8c", 0.04 * len(name) / side, y
+            colour = "#c2255c" if is_scene else "#1f4e8c"
+            half = 0.04 * len(name) / side
+            label_y = y
             while any(abs(x - a) < half + b and abs(label_y - c) < 0.15 / side for a, b, c in taken):
                 label_y += 0.05 / side
             taken.append((x, half, label_y))

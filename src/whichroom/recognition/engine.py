@@ -106,7 +106,8 @@ class Engine:
     def with_objects(self, result: Result, photo: Photo, layout: View, field_of_view: float | None) -> Result:
         """Boxes are found in the upright picture, and reported in the picture as it was given."""
         assert layout.parse is not None
-        parser, turns = self.setup.parser, layout.turns
+        parser = self.setup.parser
+        turns = layout.turns
         lens = Lens.of(layout.image, turns % 2 == 1, field_of_view or photo.field_of_view, photo.is_panorama)
         objects = parser.objects(layout.parse)
         doors = door_finder(self.setup.encoder).find(layout.tokens, lens)

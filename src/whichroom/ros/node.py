@@ -34,6 +34,7 @@ except ImportError:
 # Best effort hears every kind of publisher, and a depth of 1 is always the newest message.
 NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+# After this long with no image, the diagnostics warn.
 SILENCE_SECONDS = 3.0
 
 
@@ -81,7 +82,8 @@ class RoomNode:
             return
         if not self._track or track.scene != self._track.scene:
             self._room.publish(String(data=track.scene))
-        self._track, self._problem = track, ""
+        self._track = track
+        self._problem = ""
         stamp = message.header.stamp
         header = {"stamp": {"sec": stamp.sec, "nanosec": stamp.nanosec}, "frame_id": message.header.frame_id}
         self._state.publish(String(data=json.dumps({**header, **track.to_dict()})))

@@ -19,7 +19,8 @@ def name_key(name: str) -> str:
     text = unicodedata.normalize("NFKC", name).casefold()
 
     def kept(gap: re.Match[str]) -> str:
-        before, after = text[gap.start() - 1 : gap.start()], text[gap.end() : gap.end() + 1]
+        before = text[gap.start() - 1 : gap.start()]
+        after = text[gap.end() : gap.end() + 1]
         if not after.isdigit():
             return ""
         if before.isdigit():

@@ -28,6 +28,7 @@ NAME_HEADINGS = (
 DESCRIPTION_HEADINGS = ("description", "describe", "wording")
 LOOKS_LIKE_A_PATH = re.compile(r"[^=]*\.[a-z][a-z0-9]{1,6}|[.~]*[/\\][^=]*|\S*[/\\]\S*", re.IGNORECASE)
 NOT_LISTS = (".toml", ".json", ".geojson", ".yaml", ".yml", ".xlsx", ".ods")
+# A single new name this like a file's here was probably meant to be that file.
 MISTYPED_FILE_SIMILARITY = 0.8
 
 
@@ -116,6 +117,7 @@ def _table_entries(rows: list[list[str]], name_column: int, description_column: 
     entries = []
     for row in rows:
         cells: dict[int | None, str] = dict(enumerate(row))
-        name, description = cells.get(name_column, ""), cells.get(description_column, "").strip()
+        name = cells.get(name_column, "")
+        description = cells.get(description_column, "").strip()
         entries.append(f"{name}={description}" if description else name)
     return entries

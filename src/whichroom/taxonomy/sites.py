@@ -24,7 +24,9 @@ from whichroom.taxonomy.position import Fix
 from whichroom.textfiles import read_text
 
 METRES_PER_DEGREE = 111_320.0
+# In metres, for a site that is a point: about a large building.
 DEFAULT_RADIUS = 50.0
+# A site counts if it is within this many standard deviations of the fix.
 REACH_IN_ERRORS = 2.0
 # A shop or office of fewer square metres than this is lost in a fix's error.
 SMALLEST_TENANT = 400.0

@@ -29,7 +29,8 @@ class RecentViews:
         """0 for a copy of a recent view, up to 1 for a wholly new one."""
         recent = list(self._views)[-RECENT_VIEWS:]
         closest = max((float(each @ view) for _, each in recent), default=0)
-        same, new = self._thresholds.same_view, self._thresholds.new_view
+        same = self._thresholds.same_view
+        new = self._thresholds.new_view
         return min(max((same - closest) / (same - new), 0), 1)
 
     def strangeness(self, view: Floats, time: float) -> float:

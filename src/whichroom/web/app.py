@@ -65,7 +65,8 @@ def create_app(default: Recognizer, token: str | None = None) -> FastAPI:
     engine = engine_of(default)
     pool = ThreadPoolExecutor(engine.workers)
     admission = Admission(min(max(QUEUE_PER_WORKER * engine.workers, SHORTEST_QUEUE), LONGEST_QUEUE))
-    cameras, within = Cameras(), cache(default.within)
+    cameras = Cameras()
+    within = cache(default.within)
     engine.warm_up()
 
     async def allowed(request: Request) -> None:
@@ -99,7 +100,8 @@ def create_app(default: Recognizer, token: str | None = None) -> FastAPI:
         fov: float | None = None,
     ) -> dict[str, Any]:
         """Name the room in one picture."""
-        recognizer, wanted = chosen(environment), Wanted(top, objects, fov)
+        recognizer = chosen(environment)
+        wanted = Wanted(top, objects, fov)
         with admission.admitted():
             data = await read_upload(request)
             return await in_pool(
@@ -123,7 +125,8 @@ def create_app(default: Recognizer, token: str | None = None) -> FastAPI:
         fov: float | None = None,
     ) -> dict[str, Any]:
         """Give a camera's tracker its next frame. `time` is in seconds (default: now); `x`, `y` in metres."""
-        wanted, when = Wanted(top, objects, fov), clock.monotonic() if time is None else time
+        wanted = Wanted(top, objects, fov)
+        when = clock.monotonic() if time is None else time
         if (x is None) != (y is None):
             raise UsageError("a position needs both x and y")
         position = None if x is None or y is None else Position(x, y)

@@ -52,7 +52,8 @@ class Admission:
     """Counts a request from before its upload, so the limit bounds memory too."""
 
     def __init__(self, limit: int) -> None:
-        self._limit, self.waiting = limit, 0
+        self._limit = limit
+        self.waiting = 0
 
     @contextmanager
     def admitted(self) -> Iterator[None]:

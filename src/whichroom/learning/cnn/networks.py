@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from whichroom.errors import EncoderError, UsageError
 from whichroom.learning.recipe import ARCHITECTURES, Recipe
 
+# The width of the paper's new top layer.
 HIDDEN = 1024
 MAX_ONNX_BYTES = 2_000_000_000
 
@@ -42,7 +43,7 @@ def layers_of(model: Any) -> list[nn.Module]:
 
 
 def pretrained(architecture: str) -> Any:
-    name = ARCHITECTURES[architecture][0]
+    name = ARCHITECTURES[architecture].weights
     try:
         return timm.create_model(name, pretrained=True)
     except Exception as error:  # The hub's error types vary by release.

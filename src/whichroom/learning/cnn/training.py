@@ -27,7 +27,8 @@ log = logging.getLogger(__name__)
 
 class Trainer:
     def __init__(self, recipe: Recipe, classes: int, code: Flags | None, progress: Progress) -> None:
-        self._recipe, self._progress = recipe, progress
+        self._recipe = recipe
+        self._progress = progress
         self._device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
         self._code = None if code is None else torch.tensor(code, dtype=torch.float32, device=self._device)
         backbone = pretrained(recipe.architecture)
@@ -44,10 +45,12 @@ class Trainer:
         # Left alone, PyTorch takes every core of the host, whatever the container's quota.
         torch.set_num_threads(min(torch.get_num_threads(), usable_cores()))
         targets = torch.tensor(labels, device=self._device)
-        if (done := self._resume(checkpoint, run_id)) is None:
+        done = self._resume(checkpoint, run_id)
+        if done is None:
             log.info("Stage 1: the new layers, on %s", self._device)
             self._train_heads(paths, targets)
-            self._save(checkpoint, run_id, done := 0)
+            done = 0
+            self._save(checkpoint, run_id, done)
         for epoch in range(done, self._recipe.epochs):
             log.info("Stage 2: epoch %d of %d", epoch + 1, self._recipe.epochs)
             for rows, pixels in self._batches(paths, self._shuffled(len(paths), epoch)):

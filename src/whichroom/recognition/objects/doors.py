@@ -16,6 +16,7 @@ DILATIONS = (1, 2, 3, 1)
 SAME_BOX = 0.55
 # Those that overlap a found door by this share of the smaller are that door again.
 SAME_DOOR = 0.5
+# The fit puts this score where few photos without a door reach it.
 LEAST_SCORE = 0.5
 MAX_DOORS = 8
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
+# In degrees: about that of a webcam, or of a NAO's camera.
 TYPICAL_FIELD_OF_VIEW = 60.0
 # A whole sphere is twice as wide as it is high.
 SPHERE_ASPECT = 2.0

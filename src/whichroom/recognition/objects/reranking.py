@@ -70,34 +70,38 @@ def hinge(table: WordVectors, present: Flags, top: Integers, truth: Integers) ->
 
     The true scene's similarity should beat that of each other scene in the picture's `top` by the margin.
     """
+    # Each array is (pictures, the true scene and then the top ones, ...).
     columns = np.column_stack([truth, top])
     mixes = table.weights.T[columns] * present[:, None]
-    images, scenes = mixes @ table.objects, table.scenes[columns]
-    image_units, scene_units = unit(images), unit(scenes)
-    cosines = (image_units * scene_units).sum(axis=2, keepdims=True)
-    violations = np.maximum(MARGIN - cosines[:, :1] + cosines, 0) * (columns != truth[:, None])[..., None]
-    pull = (violations > 0).astype(np.float32) / len(truth)
-    pull[:, 0] = -pull.sum(axis=1)
-    by_image = (
-        pull
-        * (scene_units - cosines * image_units)
-        / np.linalg.norm(images, axis=2, keepdims=True).clip(1e-6)
-    )
-    by_scene = (
-        pull
-        * (image_units - cosines * scene_units)
-        / np.linalg.norm(scenes, axis=2, keepdims=True).clip(1e-6)
-    )
+    images = mixes @ table.objects
+    scenes = table.scenes[columns]
+    cosines = (unit(images) * unit(scenes)).sum(axis=2, keepdims=True)
+    is_wrong_scene = (columns != truth[:, None])[..., None]
+    violations = np.maximum(MARGIN - cosines[:, :1] + cosines, 0) * is_wrong_scene
+    loss = float(violations.sum() / len(truth))
+
+    # The loss's gradient for each of those arrays, from last to first.
+    by_cosine = (violations > 0).astype(np.float32) / len(truth)
+    by_cosine[:, 0] = -by_cosine.sum(axis=1)
+    by_image = by_cosine * _cosine_gradient(images, scenes, cosines)
+    by_scene = by_cosine * _cosine_gradient(scenes, images, cosines)
     by_mix = by_image @ table.objects.T * present[:, None]
-    scatter = (np.arange(len(table.scenes))[:, None] == columns.ravel()).astype(np.float32)
-    mixes, by_image, by_scene, by_mix = (
-        each.reshape(columns.size, -1) for each in (mixes, by_image, by_scene, by_mix)
-    )
-    return float(violations.sum() / len(truth)), [
-        mixes.T @ by_image,
-        scatter @ by_scene,
-        (scatter @ by_mix).T,
-    ]
+
+    def rows(array: Floats) -> Floats:
+        return array.reshape(columns.size, -1)
+
+    rows_of_scene = (np.arange(len(table.scenes))[:, None] == columns.ravel()).astype(np.float32)
+    by_objects = rows(mixes).T @ rows(by_image)
+    by_scenes = rows_of_scene @ rows(by_scene)
+    by_weights = (rows_of_scene @ rows(by_mix)).T
+    return loss, [by_objects, by_scenes, by_weights]
+
+
+def _cosine_gradient(own: Floats, other: Floats, cosines: Floats) -> Floats:
+    """Of their cosines, for `own`."""
+    lengths = np.linalg.norm(own, axis=2, keepdims=True).clip(1e-6)
+    gradient: Floats = (unit(other) - cosines * unit(own)) / lengths
+    return gradient
 
 
 def train(table: WordVectors, present: Flags, top: Integers, truth: Integers, steps: int = 60) -> WordVectors:

@@ -4,6 +4,7 @@ import numpy as np
 
 from whichroom.arrays import Flags, Floats, logsumexp
 
+# Seven need 63 classifiers, and each further class doubles that.
 MOST_EXHAUSTIVE_CLASSES = 7
 
 
@@ -50,9 +51,11 @@ def distances(code: Flags, p: Floats) -> Floats:
 
 def regression(code: Flags, p: Floats) -> Floats:
     """Equation 3, q = (MMᵀ)⁻¹Mp: the largest wins."""
-    m, extra = code.astype(float), np.ones((*p.shape[:-1], 1))
+    m = code.astype(float)
+    extra = np.ones((*p.shape[:-1], 1))
     if np.linalg.matrix_rank(m) < len(m):  # Such as with two classes. That q sums to 1 settles it.
-        m, p = np.column_stack([m, np.ones(len(m))]), np.concatenate([p, extra], axis=-1)
+        m = np.column_stack([m, np.ones(len(m))])
+        p = np.concatenate([p, extra], axis=-1)
     q: Floats = p @ np.linalg.solve(m @ m.T, m).T
     return q
 

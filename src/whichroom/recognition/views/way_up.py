@@ -30,7 +30,8 @@ def layout(tokens: Floats) -> Floats:
     """The mean token, and how tokens change down and across. The pooled vector says too little of that."""
     side = math.isqrt(len(tokens))
     grid = tokens.reshape(side, side, -1)
-    rows, columns = grid.sum(axis=1), grid.sum(axis=0)
+    rows = grid.sum(axis=1)
+    columns = grid.sum(axis=0)
     steps = np.linspace(-1, 1, side, dtype=np.float32)[:, None]
     sums = [rows.sum(axis=0), (steps * rows).sum(axis=0), (steps * columns).sum(axis=0)]
     features: Floats = np.concatenate(sums) / len(tokens)

@@ -74,7 +74,8 @@ def with_poses(
 
 def _pose_times(trajectory: Trajectory, frames: Floats, options: PoseOptions) -> Floats:
     """When each pose was taken, by the frames' clock."""
-    stamps, name = trajectory.stamps, trajectory.name
+    stamps = trajectory.stamps
+    name = trajectory.name
     start = float(frames.min()) + (options.offset or 0)
     one_each = len(stamps) == len(frames)
     if options.rate:

@@ -21,6 +21,7 @@ EUROC = 17
 # 3×4 or 4×4, by rows, with no stamp.
 MATRICES = (12, 16)
 LAYOUTS = "8 numbers (time x y z qx qy qz qw), EuRoC's 17 or KITTI's 12"
+# In characters. The rest of a line is not looked at, which bounds the time that one can take.
 LONGEST_LINE = 10_000
 # What TUM, EuRoC and `rostopic echo -p` call the eight columns.
 HEADINGS = (
@@ -51,7 +52,9 @@ def read_poses(path: Path) -> Trajectory:
         points = matrices[:, :, 3]
         orientations = _quaternions(matrices[:, :, :3], path)
     else:
-        stamps, points, orientations = table[:, 0], table[:, 1:4], table[:, 4:8]
+        stamps = table[:, 0]
+        points = table[:, 1:4]
+        orientations = table[:, 4:8]
         if _are_unit(table[:, 1:5]) and not _are_unit(orientations) and orientations.any():
             raise UsageError(f"{path} seems to put the orientation before the position; expected {LAYOUTS}")
         if table.shape[1] == EUROC:

@@ -9,6 +9,8 @@ from PIL import Image
 from whichroom.errors import PictureError
 from whichroom.sources.photos.decoding import check_size, read_photo
 
+LAYOUT_AND_BITS = re.compile(r"(mono|rgba?|bgra?|bayer_(?:rggb|bggr|gbrg|grbg))(8|16)")
+# OpenCV's names for some of those.
 PACKED = {"8uc1": "mono8", "8uc3": "bgr8", "8uc4": "bgra8", "16uc1": "mono16", "16uc3": "bgr16"}
 # Orbbec and some USB drivers put a whole JPEG in a raw image.
 JPEG = ("mjpg", "mjpeg", "jpeg", "jpg")
@@ -48,18 +50,15 @@ def decode_message(message: Any) -> Image.Image:
     check_size(message.width, message.height)
     if encoding in YUV:
         return read_photo(_from_yuv(message, YUV[encoding])).image
-    if not (
-        match := re.fullmatch(
-            r"(mono|rgba?|bgra?|bayer_(?:rggb|bggr|gbrg|grbg))(8|16)", PACKED.get(encoding, encoding)
-        )
-    ):
+    match = LAYOUT_AND_BITS.fullmatch(PACKED.get(encoding, encoding))
+    if not match:
         raise PictureError(f"the image encoding {message.encoding!r} is not supported")
-    layout, depth = match[1], int(match[2]) // 8
+    layout = match[1]
+    value_bytes = int(match[2]) // 8
     channels = len(layout) if layout.startswith(("rgb", "bgr")) else 1
-    rows = _rows(message, message.height, message.width * channels * depth)
-    values = rows.view(f"{'>' if message.is_bigendian else '<'}u{depth}").reshape(
-        message.height, message.width, channels
-    )
+    rows = _rows(message, message.height, message.width * channels * value_bytes)
+    byte_order = ">" if message.is_bigendian else "<"
+    values = rows.view(f"{byte_order}u{value_bytes}").reshape(message.height, message.width, channels)
     if layout.startswith("bayer"):
         return read_photo(_from_bayer(values[..., 0], layout[-4:])).image
     # Many drivers leave alpha at zero.
@@ -68,7 +67,8 @@ def decode_message(message: Any) -> Image.Image:
 
 def _rows(message: Any, count: int, used: int) -> Any:
     """The rows without their padding."""
-    data, step = np.frombuffer(message.data, np.uint8), message.step or used
+    data = np.frombuffer(message.data, np.uint8)
+    step = message.step or used
     if step < used or len(data) < count * step:
         raise PictureError(
             f"{len(data)} bytes in rows of {step} do not hold {count} rows of {used} ({message.encoding})"
@@ -86,7 +86,8 @@ def _from_bayer(mosaic: Any, pattern: str) -> Any:
 def _from_yuv(message: Any, layout: str) -> Any:
     import av
 
-    height, width = message.height, message.width
+    height = message.height
+    width = message.width
     if width % 2 or (layout.startswith("nv") and height % 2):
         raise PictureError(f"a {message.encoding} image cannot be {width}×{height}")
     if layout.startswith("nv"):

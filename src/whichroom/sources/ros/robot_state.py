@@ -26,13 +26,16 @@ class StampClock:
     def time(self, stamp: float, received: float) -> float:
         """Both in seconds. Some drivers leave the stamp at zero."""
         if self._stamp is None:
-            self._stamp, self._received, self._time = stamp, received, stamp or received
+            self._stamp = stamp
+            self._received = received
+            self._time = stamp or received
         waited = received - self._received
         if stamp == self._stamp or not stamp:
             return self._time + waited
         step = stamp - self._stamp
         self._time += waited if step > waited + CLOCK_SET_SECONDS or not self._stamp else step
-        self._stamp, self._received = stamp, received
+        self._stamp = stamp
+        self._received = received
         return self._time
 
 
@@ -56,7 +59,8 @@ class RobotState:
     def hear_fix(self, message: Any) -> None:
         error = None
         if message.position_covariance_type:
-            east, north = message.position_covariance[0], message.position_covariance[4]
+            east = message.position_covariance[0]
+            north = message.position_covariance[4]
             error = math.sqrt(max(east, north, 0))
         fix = receiver_fix(message.latitude, message.longitude, error)
         if message.status.status >= 0 and fix and fix.error <= WORST_FIX_METRES:

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 
 VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".ts", ".mts", ".m2ts"}
 VIDEO_SUFFIXES |= {".3gp", ".wmv", ".flv", ".ogv", ".mxf", ".h264", ".h265", ".mjpeg"}
+# In seconds. A stream that is silent for longer is reconnected.
 NETWORK_TIMEOUT = 5.0
+# Each holds frames in memory.
 MOST_DECODING_THREADS = 16
 # FFmpeg's numbers for colour matrices. It converts no frame marked YCgCo or later, except BT.2020.
 BT601 = 5
@@ -129,7 +131,8 @@ def _to_rgb(picture: "VideoFrame", options: dict[str, Any]) -> Any:
         luma, green, orange = picture.to_ndarray(format="yuv444p", **options).astype(np.int16)
     finally:
         picture.colorspace = matrix
-    green, orange = green - 128, orange - 128
+    green = green - 128
+    orange = orange - 128
     channels = np.dstack([luma - green + orange, luma + green, luma - green - orange])
     return channels.clip(0, 255).astype(np.uint8)
 
@@ -144,7 +147,8 @@ def _opened(source: str, remote: bool, **options: Any) -> Iterator[tuple[Any, An
         options["timeout"] = NETWORK_TIMEOUT
     else:
         # A playlist in a file must not make FFmpeg fetch anything.
-        source, options = f"file:{source}", {"options": {"protocol_whitelist": "file"}}
+        source = f"file:{source}"
+        options = {"options": {"protocol_whitelist": "file"}}
     # Old cameras write their tags in any encoding. From release 19, PyAV takes that by itself.
     if hasattr(av.container.Container, "metadata_errors"):
         options["metadata_errors"] = "ignore"

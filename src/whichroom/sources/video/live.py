@@ -15,7 +15,9 @@ from whichroom.sources.frames import Frame
 FIRST_RETRY = 0.25
 # So that a camera that comes back is soon heard again.
 LONGEST_RETRY = 5.0
+# Just over a source's own timeout, so that it can close its connection.
 SHUTDOWN_SECONDS = 6.0
+# How soon a request to stop is noticed.
 POLL_SECONDS = 0.1
 
 log = logging.getLogger(__name__)
