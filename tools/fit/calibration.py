@@ -2,7 +2,7 @@
 
 import json
 import random
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 from scipy.optimize import minimize
@@ -20,6 +20,7 @@ ABSENT_SHARE = 0.1
 # There are no training photos of other places, so that rule is set by how many rooms it may refuse.
 ROOMS_TAKEN_FOR_ELSEWHERE = 0.01
 SCALES = range(30, 72, 2)
+ANYWHERE_SCALES = np.linspace(0.7, 1, 16)
 
 
 def training_photos(encoder):
@@ -71,7 +72,8 @@ def losses_with_no_options(calibration, space, truth, vectors):
     anywhere = Candidates.anywhere()
     logits = TextScorer(anywhere, space)(vectors).scaled(calibration.scale)
     columns = [anywhere.scenes.index(scene) for scene in truth]
-    return losses(softmax(logits.candidates + anywhere.log_prior), calibration.presence(*logits[1:]), columns)
+    ranking = softmax(calibration.anywhere_scale * (logits.candidates + anywhere.log_prior))
+    return losses(ranking, calibration.presence(*logits[1:]), columns)
 
 
 def losses(probabilities, presence, columns):
@@ -86,6 +88,10 @@ def fit(encoder, sparing):
     all_trials = list(trials(space, truth, vectors))
     fits = [fit_at(scale, space, all_trials, truth, vectors) for scale in SCALES]
     _, best = min(fits, key=lambda each: each[0])
+    best = min(
+        (replace(best, anywhere_scale=scale) for scale in ANYWHERE_SCALES),
+        key=lambda each: losses_with_no_options(each, space, truth, vectors).mean(),
+    )
     fitted = {name: round(float(value), 3) for name, value in asdict(best).items()}
     encoder.fitted(CALIBRATION).write_text(json.dumps(fitted, indent=2) + "\n")
     print(fitted)

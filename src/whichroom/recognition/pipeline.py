@@ -41,6 +41,7 @@ class Pipeline:
         self.scorer = TextScorer(candidates, self.space)
         self._calibration = calibration_of(space.encoder)
         self._log_prior = candidates.log_prior
+        self._ranking_scale = self._calibration.anywhere_scale if candidates.is_anywhere else 1.0
         self._environment_weights = space.environment_weights(candidates.environments)
 
     @cached_property
@@ -58,7 +59,7 @@ class Pipeline:
 
     def score(self, seen: Observation) -> Scores:
         logits = self.logits(seen.vector)
-        probabilities = softmax(logits.candidates + self._log_prior)
+        probabilities = softmax(self._ranking_scale * (logits.candidates + self._log_prior))
         table = self._reranker.table
         if self._model:
             objects = seen.objects if table == "model" else None

@@ -34,9 +34,10 @@ class Preset:
         return self.smaller if encoder.smaller else self.own
 
 
+# A second look by a larger encoder gains more than one by the same, so it is taken more readily.
 PRESETS = {
     "fast": Preset(own=Acceptance(0), smaller=Acceptance(0.5)),
-    "balanced": Preset(own=Acceptance(0.77, (0.15, 0.6)), smaller=Acceptance(0.77, (0.15, 0.6))),
+    "balanced": Preset(own=Acceptance(0.77, (0.15, 0.6)), smaller=Acceptance(0.85, (0.15, 0.6))),
     "accurate": Preset(own=None, smaller=None),
 }
 DEFAULT_PRESET = "balanced"

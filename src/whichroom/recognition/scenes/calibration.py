@@ -25,6 +25,8 @@ class Calibration:
     match_weight: float
     """How much it counts that they fit at all."""
     candidate_bias: float
+    anywhere_scale: float = 1.0
+    """Multiplies the ranking's logits when nothing is known of the place, as the prior may then be wrong."""
 
     def presence(self, candidates: Floats, other_scenes: Floats, elsewhere: Floats) -> Floats:
         """The probability that the picture shows any of the candidates, from three groups of logits."""

@@ -1,7 +1,7 @@
 """The scenes that a picture is ranked among (Chen et al.'s taxonomy step)."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,6 +18,8 @@ class Candidates:
     environments: tuple[Environment, ...]
     joint_prior: Floats
     """(environments, scenes): the odds of each pair before the picture is seen."""
+    is_anywhere: bool = False
+    """Whether nothing is known of the place, so that the prior is only a guess."""
 
     @classmethod
     def among(cls, odds: Mapping[Environment, float]) -> "Candidates":
@@ -30,7 +32,8 @@ class Candidates:
 
     @classmethod
     def anywhere(cls) -> "Candidates":
-        return cls.among({each: HOME_ODDS if each.id == "home" else 1.0 for each in environments().values()})
+        odds = {each: HOME_ODDS if each.id == "home" else 1.0 for each in environments().values()}
+        return replace(cls.among(odds), is_anywhere=True)
 
     @classmethod
     def listed(cls, scenes: tuple[Scene, ...], environment: Environment | None = None) -> "Candidates":
