@@ -19,7 +19,7 @@ NO_TURN, QUARTER_TURN = (0, 0, 0, 1), (0, 0, 0.5**0.5, 0.5**0.5)
 def write_video(path, images, times, rotation=0, **options):
     with av.open(f"file:{path}", "w", **options) as container:
         stream = container.add_stream("libx264", rate=30, options={"preset": "ultrafast", "g": "5"})
-        stream.width, stream.height = images[0].size
+        stream.codec_context.width, stream.codec_context.height = images[0].size
         stream.codec_context.time_base = Fraction(1, 1000)
         if rotation:
             stream.set_display_rotation(rotation)

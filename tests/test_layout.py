@@ -64,7 +64,7 @@ def public_callables():
             yield from (member for member_name, member in members if not member_name.startswith("_"))
 
 
-@pytest.mark.parametrize("public", public_callables(), ids=lambda each: each.__qualname__)
+@pytest.mark.parametrize("public", list(public_callables()), ids=lambda each: each.__qualname__)
 def test_a_public_docstring_covers_every_argument(public):
     for argument in inspect.signature(public).parameters.keys() - {"self"}:
         assert re.search(f"`{argument}`|{argument}: ", public.__doc__ or ""), argument

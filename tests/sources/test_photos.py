@@ -139,7 +139,9 @@ def test_a_jpeg_that_is_cut_short_is_still_an_error():
 
 
 def test_200_megapixels_are_read_and_a_thread_of_pixels_is_not():
+    pillows_limit = Image.MAX_IMAGE_PIXELS
     assert read_photo(saved(Image.new("L", (16320, 12240)), "JPEG")).image.size == (680, 510)
+    assert pillows_limit == Image.MAX_IMAGE_PIXELS
     with pytest.raises(PictureError, match="a side"):
         read_photo(saved(Image.new("1", (1, 100_000)), "PNG"))
 

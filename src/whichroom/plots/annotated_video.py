@@ -52,8 +52,8 @@ class AnnotatedVideo(ExitStack):
         container = av.open(f"file:{partial}", "w", options=options)
         self._stream = container.add_stream("libx264", rate=30, options={"preset": "ultrafast", "crf": "25"})
         self._stream.codec_context.time_base = TICK
-        self._stream.width = max(width // 2 * 2, 2)
-        self._stream.height = max(height // 2 * 2, 2)
+        self._stream.codec_context.width = max(width // 2 * 2, 2)
+        self._stream.codec_context.height = max(height // 2 * 2, 2)
         self.callback(self._end)
 
     def _encode(self, picture: av.VideoFrame) -> None:

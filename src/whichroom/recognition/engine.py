@@ -148,6 +148,8 @@ class Engine:
         # Rounded, so that nearby fixes share a pipeline.
         return tuple((environment, round(weight, 1)) for environment, weight in odds.items())
 
+    # So that results do not depend, in their last digits, on how many threads BLAS has.
+    @one_blas_thread
     def _new_pipeline(self, encoder: Encoder, odds: SiteOdds) -> Pipeline:
         return self.setup.pipeline(encoder, dict(odds))
 

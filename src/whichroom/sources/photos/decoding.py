@@ -4,6 +4,7 @@ import errno
 import io
 import os
 import re
+import threading
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -35,6 +36,8 @@ JPEG_MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
 OVERSHOOT = 1.15
 # Pillow knows many more, some of which start other programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "TIFF", "GIF", "BMP", "PPM", "AVIF")
+
+_raising_the_limit = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -133,12 +136,26 @@ def open_header(file: IO[bytes]) -> Image.Image:
     is_jpeg = file.read(len(JPEG_START)) == JPEG_START
     file.seek(0)
     if is_jpeg:
-        # `Image.open` would apply Pillow's own limit of pixels, which is lower than ours.
-        return JpegImageFile(file)
+        return _open_jpeg(file)
     try:
         return Image.open(file, formats=["PNG"])
     except UnidentifiedImageError:
         return Image.open(file, formats=_all_formats())
+
+
+def _open_jpeg(file: IO[bytes]) -> Image.Image:
+    """Pillow's limit of pixels is lower than ours. It is the whole program's, so it is soon put back."""
+    try:
+        return JpegImageFile(file)
+    except Image.DecompressionBombError:
+        file.seek(0)
+    with _raising_the_limit:
+        usual = Image.MAX_IMAGE_PIXELS
+        Image.MAX_IMAGE_PIXELS = MAX_JPEG_PIXELS
+        try:
+            return JpegImageFile(file)
+        finally:
+            Image.MAX_IMAGE_PIXELS = usual
 
 
 @cache

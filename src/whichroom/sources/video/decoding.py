@@ -44,9 +44,10 @@ def video_frames(
     damaged = False
     reached = 0.0
     with _opened(source, remote, **options) as (container, stream):
+        decoder = stream.codec_context
         # Frame threads are faster, but hold frames back.
-        stream.thread_type = "SLICE" if live else "AUTO"
-        stream.thread_count = min(usable_cores() + 1, MOST_DECODING_THREADS) if usable_cores() > 1 else 1
+        decoder.thread_type = "SLICE" if live else "AUTO"
+        decoder.thread_count = min(usable_cores() + 1, MOST_DECODING_THREADS) if usable_cores() > 1 else 1
         step = _frame_step(stream)
         try:
             for packet in _packets(container):
@@ -157,7 +158,7 @@ def _opened(source: str, remote: bool, **options: Any) -> Iterator[tuple[Any, An
             stream = container.streams.best("video")
             if stream is None or stream.codec_context is None:
                 raise SourceError(f"{name} holds no video that FFmpeg can decode")
-            if stream.width * stream.height > MAX_PIXELS:
+            if stream.codec_context.width * stream.codec_context.height > MAX_PIXELS:
                 raise SourceError(f"{name} is past the limit of {MAX_PIXELS:,} pixels")
             yield container, stream
     except (av.FFmpegError, OSError) as error:
