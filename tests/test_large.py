@@ -121,7 +121,7 @@ def test_only_the_picture_weights_are_needed_and_at_once(bedroom, doubtful, tmp_
         "HF_HUB_CACHE": str(tmp_path),
     }
     for graph, link, photo, status in zip(graphs, links, (bedroom, doubtful), (1, 0), strict=True):
-        link.parent.mkdir()
+        link.parent.mkdir(exist_ok=True)
         link.symlink_to(graph)
         done = subprocess.run([*command, photo], env=offline, capture_output=True, text=True)
         assert done.returncode == status and ("siglip2-large" in done.stderr) == bool(status)
