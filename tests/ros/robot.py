@@ -22,10 +22,10 @@ from tests.ros.launching import launch_command
 WIDTH, HEIGHT = 1280, 720
 COUNTED_FRAMES = 25
 
-transport, reliability, kitchen, bedroom, sites = sys.argv[1:]
+transport, reliability, encoder, kitchen, bedroom, sites = sys.argv[1:]
 # Nobody publishes /clock, and the node must work all the same.
 command = launch_command(
-    image="front", namespace="tb1", environment="office", sites=sites, use_sim_time="true"
+    image="front", namespace="tb1", environment="office", encoder=encoder, sites=sites, use_sim_time="true"
 )
 process = subprocess.Popen([sys.executable, "-m", *command, "-p", "field_of_view:=70.0"])
 if (transport, reliability) == ("raw", "BEST_EFFORT"):

@@ -1,4 +1,5 @@
 import importlib.util
+import itertools
 import json
 import os
 import subprocess
@@ -8,13 +9,23 @@ import pytest
 
 from tests.ros.launching import launch_command
 from tools.data import ROOT
+from whichroom import Recognizer
 from whichroom.cli.ros import command
 
 
-@pytest.mark.parametrize("reliability", ["RELIABLE", "BEST_EFFORT"])
-@pytest.mark.parametrize("transport", ["raw", "compressed"])
-def test_on_a_real_graph(transport, reliability, require, without_network, kitchen, bedroom, tmp_path):
+@pytest.mark.parametrize(
+    ("transport", "reliability", "encoder"),
+    [
+        *itertools.product(["raw", "compressed"], ["RELIABLE", "BEST_EFFORT"], [""]),
+        ("raw", "RELIABLE", "large"),
+    ],
+)
+def test_on_a_real_graph(
+    transport, reliability, encoder, require, without_network, kitchen, bedroom, tmp_path
+):
     require(importlib.util.find_spec("rclpy"), "rclpy")
+    # The node will have no network to download it from.
+    Recognizer(encoder=encoder or None).classify(kitchen, objects=True)
     site = {
         "type": "Feature",
         "properties": {"environment": "home"},
@@ -27,6 +38,7 @@ def test_on_a_real_graph(transport, reliability, require, without_network, kitch
         "tests.ros.robot",
         transport,
         reliability,
+        encoder,
         kitchen,
         bedroom,
         tmp_path / "sites.json",
