@@ -6,6 +6,7 @@ import threading
 from collections.abc import Sequence
 from functools import cache, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from whichroom.encoder.cache import cached
 from whichroom.encoder.encoders import Encoder
 from whichroom.encoder.runtime import open_session
 from whichroom.parallel import ordered_map, usable_cores
+
+if TYPE_CHECKING:
+    from whichroom.encoder.weights import Weights
 
 # The tower was trained on exactly this many tokens, and reads its answer off the last one.
 TEXT_TOKENS = 64
@@ -30,14 +34,14 @@ class TextRunner:
     def __init__(self, encoder: Encoder) -> None:
         from tokenizers import Tokenizer
 
-        from whichroom.encoder.weights import Weights, tokenizer_file
+        from whichroom.encoder.weights import tokenizer_file
 
         log.info("Loading the %s text tower for new words; what it makes is cached.", encoder.name)
-        self._weights = Weights(encoder.checkpoint, "text")
+        self._weights, graph = _weights_and_graph(encoder)
         tokenizer = Tokenizer.from_file(str(tokenizer_file(encoder.checkpoint)))
         # From release 1.0, a tokenizer has to be compiled before use.
         self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
-        self._session = open_session(_serialised_graph(encoder), threads=1)
+        self._session = open_session(graph, threads=1)
 
     def token_ids(self, text: str) -> list[int]:
         encoded = self._tokenizer.encode(text.lower(), add_special_tokens=False).ids
@@ -52,13 +56,13 @@ class TextRunner:
         return vector
 
 
-def _serialised_graph(encoder: Encoder) -> bytes:
+def _weights_and_graph(encoder: Encoder) -> tuple["Weights", bytes]:
     """A function of its own, so that the graph's gigabyte is freed before the session makes its copy."""
     from whichroom.encoder.layers import Layers
     from whichroom.encoder.towers import text_graph
 
-    graph: bytes = text_graph(Layers(encoder, "text"), TEXT_TOKENS).model.SerializeToString()
-    return graph
+    layers = Layers(encoder, "text")
+    return layers.weights, text_graph(layers, TEXT_TOKENS).model.SerializeToString()
 
 
 # Building the tower takes seconds, so a program that has needed it once keeps it.

@@ -17,10 +17,10 @@ from whichroom.arrays import Flags, Floats, Integers
 from whichroom.encoder.cache import cached, remove_stale
 from whichroom.encoder.encoders import Encoder
 from whichroom.encoder.graph_files import graph_id
+from whichroom.encoder.image import shared_runner
 from whichroom.errors import PictureError, SourceError, UsageError
 from whichroom.parallel import ordered_map, usable_cores
 from whichroom.progress import Progress, silent
-from whichroom.recognition.engine import Engine
 from whichroom.recognition.objects.parser import VECTORS
 from whichroom.recognition.result import Failure
 from whichroom.recognition.setup import Setup
@@ -101,7 +101,7 @@ def encode_files(
 def _encode_each(encoder: Encoder, paths: list[str]) -> Iterator[dict[str, Any] | Failure]:
     """No thread is given more than one picture at a time, so Ctrl-C never waits for a whole video."""
     remove_stale(f"{encoder.checkpoint.cache_name}/photos/*", _version(encoder))
-    encode = partial(_encode_cached, Engine(Setup(encoder, preset="accurate")).viewer)
+    encode = partial(_encode_cached, Viewer(shared_runner(encoder), Setup(encoder)))
     for are_videos, group in itertools.groupby(paths, is_video):
         run = list(group)
         yield from map(encode, run) if are_videos else ordered_map(encode, run, usable_cores())

@@ -62,11 +62,11 @@ class Engine:
 
     @property
     def at_known_site(self) -> bool:
-        return bool(self._site_odds(self.setup.fix))
+        return bool(self._site_odds(None, None))
 
     def pipeline_at(self, reported: Fix | None, given: Fix | None = None) -> Pipeline:
-        """A fix `given` with the call comes first, then the setup's, then what a picture `reported`."""
-        return self._pipeline(self.setup.encoder, self._site_odds(given or self.setup.fix or reported))
+        """The chosen encoder's, for the candidates at that place."""
+        return self._pipeline(self.setup.encoder, self._site_odds(reported, given))
 
     def recognise(
         self, photo: Photo, request: Request, gps: Fix | None = None, threads: int | None = None
@@ -75,7 +75,7 @@ class Engine:
 
     def decide(self, photo: Photo, gps: Fix | None = None, threads: int | None = None) -> Decision:
         """By the quick pass if the preset accepts it, else by the full one."""
-        odds = self._site_odds(gps or self.setup.fix or photo.fix)
+        odds = self._site_odds(photo.fix, gps)
         expected = Expectation()
         if self._acceptance:
             if self.setup.encoder.smaller:
@@ -143,7 +143,9 @@ class Engine:
             directions[encoder] = dict(zip(scenes, vectors, strict=True))
         return replace(setup, graphs=graphs, directions=directions)
 
-    def _site_odds(self, fix: Fix | None) -> SiteOdds:
+    def _site_odds(self, reported: Fix | None, given: Fix | None) -> SiteOdds:
+        """A fix `given` with the call comes first, then the setup's, then what a picture `reported`."""
+        fix = given or self.setup.fix or reported
         odds = self.setup.sites.environments_at(fix) if self.setup.sites and fix else {}
         # Rounded, so that nearby fixes share a pipeline.
         return tuple((environment, round(weight, 1)) for environment, weight in odds.items())
