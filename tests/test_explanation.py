@@ -6,7 +6,7 @@ from PIL import Image
 
 from tools.data import photos
 from whichroom import Recognizer, explain
-from whichroom.plots.word_map import tsne
+from whichroom.plots.tsne import tsne
 
 
 def test_the_reason_is_the_true_one(home, bedroom):

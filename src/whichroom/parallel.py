@@ -10,7 +10,7 @@ from functools import cache, cached_property
 from typing import Any, Generic, TypeVar
 
 import loky
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 from whichroom.errors import UsageError
 
@@ -50,6 +50,8 @@ class _OneBlasThread(ContextDecorator):
         with self._lock:
             if not self._users:
                 self._limit = self._blas.limit(limits=1)
+                # Or only this thread could lift the limit, and another may be the last to leave.
+                OpenBLASController.clear_controlling_thread()
             self._users += 1
 
     def __exit__(self, *error: object) -> None:
@@ -57,6 +59,7 @@ class _OneBlasThread(ContextDecorator):
             self._users -= 1
             if not self._users:
                 self._limit.restore_original_limits()
+                OpenBLASController.clear_controlling_thread()
 
 
 one_blas_thread = _OneBlasThread()

@@ -49,7 +49,7 @@ def classify_on_ray(
 ) -> Tally:
     photos = Store.at(source)
     results = Store.at(output)
-    setup = engine.standalone_setup()
+    setup = engine.setup
     job = hashlib.sha256(repr((fingerprint(setup), request, setup.fix)).encode()).hexdigest()
     try:
         if photos.files.get_file_info(photos.root).type != fs.FileType.Directory:
@@ -62,6 +62,7 @@ def classify_on_ray(
         raise SourceError(f"cannot use {source} and {output}: {error}") from error
     if not (paths := [path for path in found if name_of(photos, path) not in done]):
         return Tally(0, 0, len(found))
+    standalone = engine.standalone_setup()
     _connect(address)
     resource = "GPU" if choose_device(setup.device).batch > 1 else "CPU"
     if not (workers := int(ray.cluster_resources().get(resource, 0))):
@@ -69,7 +70,7 @@ def classify_on_ray(
     size = min(max(len(paths) // (workers * PARTS_PER_WORKER), SMALLEST_PART), LARGEST_PART)
     parts = [{"paths": b"\0".join(paths[start : start + size])} for start in range(0, len(paths), size)]
     # In a list, the reference is not resolved until a worker asks.
-    arguments = [ray.put(setup)], request, photos, results, job
+    arguments = [ray.put(standalone)], request, photos, results, job
     work = partial(_classify_parts, parts, arguments, min(workers, len(parts)), resource)
     if (address or os.environ.get("RAY_ADDRESS", "")).startswith("ray://"):
         # Ray Data cannot be driven through Ray's client, so a task on the cluster drives it.

@@ -62,7 +62,7 @@ class ImageRunner:
         self.encoder = encoder
         self._device = device
         self._graphs = graphs or {}
-        self._is_fetched = False
+        self._fetched: Path | bytes | None = None
         self._vision = Sessions(self._open_vision)
         self._patch = Sessions(self._open_patch)
         self._batcher = Batcher(self._encode_all, device.batch)
@@ -74,9 +74,8 @@ class ImageRunner:
 
     def fetch(self) -> None:
         """Download now whatever `encode` will need."""
-        if not self._is_fetched:
-            self._graph("vision", self._device.precision)
-            self._is_fetched = True
+        if self._fetched is None:
+            self._fetched = self._graph("vision", self._device.precision)
 
     def encode(self, pixels: Pixels, threads: int | None = None) -> Encoding:
         if self._device.batch > 1:
@@ -106,7 +105,7 @@ class ImageRunner:
 
     def _open_vision(self, threads: int) -> Any:
         device = self._device
-        graph = self._graph("vision", device.precision)
+        graph = self._fetched or self._graph("vision", device.precision)
         if device.provider == TENSORRT:
             device = with_graph_options(device, self.encoder, graph)
         return open_session(graph, threads, device)

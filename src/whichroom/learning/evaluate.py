@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -80,47 +80,67 @@ def match_folders(names: Iterable[str], candidates: list[str]) -> dict[str, str]
     return matched
 
 
+class _Marked(NamedTuple):
+    """One photo's answer beside its true scene."""
+
+    truth: str
+    answer: str
+    guesses: list[str]
+    confidence: float
+    """That the first guess is right."""
+
+    @classmethod
+    def of(cls, truth: str, result: Result) -> "_Marked":
+        # `unknown` is in no ranking, so a photo to refuse is judged by its answer.
+        if truth == UNKNOWN:
+            return cls(truth, result.scene, [result.scene], result.confidence)
+        return cls(truth, result.scene, [guess.scene for guess in result.top], result.top[0].probability)
+
+    def is_among_first(self, places: int) -> bool:
+        return self.truth in self.guesses[:places]
+
+
 def summarise(
     outcomes: Iterable[tuple[str, Result | Failure]], code: dict[str, Flags] | None = None
 ) -> Evaluation:
-    columns_right = []
+    """`outcomes` pair each true scene with its result. `code` holds an ECOC model's row for each scene."""
+    photos = []
     failures = []
-    ranks = []
-    confidences = []
-    refusals = []
-    answers = []
-    firsts: dict[str, Counter[str]] = {}
-    seconds: dict[str, Counter[str]] = {}
+    columns_right = []
     for truth, result in outcomes:
         if isinstance(result, Failure):
             failures.append(result)
             continue
+        photos.append(_Marked.of(truth, result))
         if code and truth in code:
             columns_right.append((np.array(result.columns) > 0.5) == code[truth])
-        guesses = [guess.scene for guess in result.top] if truth != UNKNOWN else [result.scene]
-        ranks.append(guesses.index(truth) if truth in guesses else np.inf)
-        confidences.append(result.top[0].probability if truth != UNKNOWN else result.confidence)
-        refusals.append(result.scene == UNKNOWN)
-        answers.append(result.scene == truth)
-        firsts.setdefault(truth, Counter())[guesses[0]] += 1
-        if guesses[0] != truth:
-            seconds.setdefault(truth, Counter()).update(guesses[1:2])
-    if not ranks:
+    if not photos:
         raise PictureError(f"no photo could be read; {failures[0].source}: {failures[0].error}")
-    rank = np.array(ranks)
-    top1, top2, top5 = (float(np.mean(rank < places)) for places in (1, 2, 5))
+
+    is_right = np.array([photo.is_among_first(1) for photo in photos])
+    top1 = float(is_right.mean())
+    confusion = _confusion(photos, place=0)
+    mistaken = [photo for photo in photos if not photo.is_among_first(1)]
     return Evaluation(
-        photos=len(rank),
+        photos=len(photos),
         top1=top1,
-        top2=top2,
-        top5=top5,
-        top1_interval=wilson_interval(top1, len(rank)),
-        answered_right=float(np.mean(answers)),
-        refused=float(np.mean(refusals)),
-        calibration_error=calibration_error(np.array(confidences), rank == 0),
-        recall={scene: counts[scene] / counts.total() for scene, counts in firsts.items()},
-        confusion={scene: dict(counts) for scene, counts in firsts.items()},
-        second_confusion={scene: dict(counts) for scene, counts in seconds.items()},
+        top2=float(np.mean([photo.is_among_first(2) for photo in photos])),
+        top5=float(np.mean([photo.is_among_first(5) for photo in photos])),
+        top1_interval=wilson_interval(top1, len(photos)),
+        answered_right=float(np.mean([photo.answer == photo.truth for photo in photos])),
+        refused=float(np.mean([photo.answer == UNKNOWN for photo in photos])),
+        calibration_error=calibration_error(np.array([photo.confidence for photo in photos]), is_right),
+        recall={scene: counts.get(scene, 0) / sum(counts.values()) for scene, counts in confusion.items()},
+        confusion=confusion,
+        second_confusion=_confusion(mistaken, place=1),
         failures=tuple(failures),
         columns=tuple(np.mean(columns_right, axis=0).tolist()) if columns_right else (),
     )
+
+
+def _confusion(photos: list[_Marked], place: int) -> dict[str, dict[str, int]]:
+    """True scene → the guess at that place → photos."""
+    counts: dict[str, Counter[str]] = {}
+    for photo in photos:
+        counts.setdefault(photo.truth, Counter()).update(photo.guesses[place : place + 1])
+    return {scene: dict(guesses) for scene, guesses in counts.items()}

@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,8 @@ DEFAULT_MIX = np.array([1, 1, 0.3])
 SHARPNESSES = np.geomspace(0.3, 4, 28)
 # How many held-out groups' worth of evidence it takes to move a number from its default.
 CAUTION = 4.0
+# The share of the labels that is taken to be wrong.
+WRONG_LABELS = 0.02
 # At most this share of the user's own photos should be `unknown`.
 REFUSED_SHARE = 0.02
 # In logits. Past this, nothing would be `unknown` any more.
@@ -32,6 +35,8 @@ MAX_PRESENCE_BIAS = 3.0
 WORD_GAIN_SHARE = 0.01
 # And at least this many, as fewer may be chance.
 WORD_GAIN_PHOTOS = 5
+# With fewer photos than this, none are trained.
+FEWEST_FOR_WORDS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,43 +48,60 @@ class Fit:
     """Logits from a model that had not seen the row."""
 
 
+class _Fold(NamedTuple):
+    held: Flags
+    """The rows that are held out."""
+    unseen: Floats
+    """Their vectors."""
+    parts: Parts
+    """Fitted on the other rows."""
+
+    @classmethod
+    def of(cls, scenes: tuple[Scene, ...], samples: Samples, held: Flags) -> "_Fold":
+        return cls(held, samples.vectors[held], fit_parts(scenes, samples[~held]))
+
+
 def fit_model(
     scenes: tuple[Scene, ...], samples: Samples, head: Head = "linear", *, words: bool = True
 ) -> Fit:
-    vectors = samples.vectors
-    labels = samples.labels
-    whole = fit_parts(scenes, samples)
+    """With `words`, Chen et al.'s table is trained too."""
     groups = groups_of(samples)
-    folds = held_out_folds(labels, groups)
+    folds = [_Fold.of(scenes, samples, held) for held in held_out_folds(samples.labels, groups)]
+    whole = fit_parts(scenes, samples)
     if not folds:
-        model = add_columns(combine(whole, DEFAULT_MIX), head, vectors, labels)
+        model = _assemble(whole, DEFAULT_MIX, head, samples)
         return Fit(model, np.zeros(0, int), np.zeros((0, len(scenes))))
-    rows = np.concatenate([np.flatnonzero(fold) for fold in folds])
-    parts = [fit_parts(scenes, samples[~fold]) for fold in folds]
-    evidence = np.concatenate(
-        [_evidence(each, vectors[fold]) for each, fold in zip(parts, folds, strict=True)], axis=1
-    )
-    weights = _balanced(labels[rows], groups[rows])
-    mix = _fit_mix(evidence, labels[rows], weights)
-    models = [
-        add_columns(combine(each, mix), head, vectors[~fold], labels[~fold])
-        for each, fold in zip(parts, folds, strict=True)
-    ]
-    after = np.concatenate([each.logits(vectors[fold]) for each, fold in zip(models, folds, strict=True)])
-    sharpness = fit_sharpness(after, labels[rows], weights)
-    model = add_columns(combine(whole, mix), head, vectors, labels)
-    model = replace(model, sharpness=sharpness, presence_bias=_presence_bias(models, folds, vectors))
-    fit = Fit(model, rows, sharpness * after)
+
+    rows = np.concatenate([np.flatnonzero(fold.held) for fold in folds])
+    labels = samples.labels[rows]
+    weights = _balanced(labels, groups[rows])
+    evidence = np.concatenate([_evidence(fold.parts, fold.unseen) for fold in folds], axis=1)
+    mix = _fit_mix(evidence, labels, weights)
+
+    trials = [(_assemble(fold.parts, mix, head, samples[~fold.held]), fold.unseen) for fold in folds]
+    logits = np.concatenate([trial.logits(unseen) for trial, unseen in trials])
+    sharpness = fit_sharpness(logits, labels, weights)
+
+    model = _assemble(whole, mix, head, samples)
+    model = replace(model, sharpness=sharpness, presence_bias=_presence_bias(trials))
+    fit = Fit(model, rows, sharpness * logits)
     return _with_word_vectors(fit, samples[rows], groups[rows]) if words else fit
 
 
 def fit_sharpness(logits: Floats, labels: Integers, weights: Floats) -> float:
-    return float(min(SHARPNESSES, key=lambda each: _loss(each * logits, labels, weights) + _caution(each)))
+    def cost(sharpness: Floats) -> float:
+        return _loss(sharpness * logits, labels, weights) + _caution(sharpness)
+
+    return float(min(SHARPNESSES, key=cost))
 
 
 def pipeline_of(model: Model) -> Pipeline:
     """With the model's own scenes as the candidates."""
     return Pipeline(Candidates.listed(model.scenes), scene_space(model.encoder), model)
+
+
+def _assemble(parts: Parts, mix: Floats, head: Head, samples: Samples) -> Model:
+    return add_columns(combine(parts, mix), head, samples.vectors, samples.labels)
 
 
 def _fit_mix(evidence: Floats, labels: Integers, weights: Floats) -> Floats:
@@ -102,34 +124,38 @@ def _evidence(parts: Parts, vectors: Floats) -> Floats:
 
 def _balanced(labels: Integers, groups: Integers) -> Floats:
     """Each scene weighs the same, and in total the rows count as one for each group."""
-    weights: Floats = len(np.unique(groups)) / len(np.unique(labels)) / np.bincount(labels)[labels]
+    each_scene = len(np.unique(groups)) / len(np.unique(labels))
+    weights: Floats = each_scene / np.bincount(labels)[labels]
     return weights
 
 
 def _loss(logits: Floats, labels: Integers, weights: Floats) -> float:
     """Log loss, bounded so that a few wrong labels do not flatten everything."""
     right = np.exp(logits[np.arange(len(labels)), labels] - logsumexp(logits))
-    return float(weights @ -np.log(0.98 * right + 0.02 / logits.shape[1]))
+    allowing_for_errors = (1 - WRONG_LABELS) * right + WRONG_LABELS / logits.shape[1]
+    return float(weights @ -np.log(allowing_for_errors))
 
 
 def _caution(ratios: Floats) -> float:
     return CAUTION * float(np.sum(np.log(ratios) ** 2))
 
 
-def _presence_bias(models: list[Model], folds: list[Flags], vectors: Floats) -> float:
+def _presence_bias(trials: list[tuple[Model, Floats]]) -> float:
     """Loosen `unknown` until it refuses few of the user's own held-out photos."""
     presences = []
-    for model, fold in zip(models, folds, strict=True):
+    for model, unseen in trials:
         pipeline = pipeline_of(model)
-        presences.append(pipeline.presence(pipeline.logits(vectors[fold])))
+        presences.append(pipeline.presence(pipeline.logits(unseen)))
     lowest = np.quantile(np.concatenate(presences), REFUSED_SHARE, method="higher").clip(1e-6, LEAST_PRESENCE)
-    return min(float(np.log(1 / lowest - 1)), MAX_PRESENCE_BIAS)
+    to_even_odds = float(np.log(1 / lowest - 1))
+    return min(to_even_odds, MAX_PRESENCE_BIAS)
 
 
 def _with_word_vectors(fit: Fit, samples: Samples, groups: Integers) -> Fit:
     """Train Chen et al.'s table on each half, and keep one only if it helps the other half."""
-    halves = [np.unique(groups, return_inverse=True)[1] % 2 == side for side in (0, 1)]
-    if len(samples) < 20 * WORD_GAIN_PHOTOS or not all(half.any() for half in halves):
+    _, group_numbers = np.unique(groups, return_inverse=True)
+    is_even = group_numbers % 2 == 0
+    if len(samples) < FEWEST_FOR_WORDS or is_even.all():
         return fit
     start = pipeline_of(fit.model).word_vectors
     probabilities = softmax(fit.after)
@@ -139,12 +165,13 @@ def _with_word_vectors(fit: Fit, samples: Samples, groups: Integers) -> Fit:
         return train(start, samples.objects[rows], top[rows], samples.labels[rows])
 
     reranked = probabilities.copy()
-    for half in halves:
+    for half in (is_even, ~is_even):
         table = trained(~half)
         for row in np.flatnonzero(half):
             reranked[row] = table.rescore(samples.objects[row], probabilities[row])
-    gain = (reranked.argmax(axis=1) == samples.labels).sum() - (top[:, 0] == samples.labels).sum()
-    if gain < max(WORD_GAIN_PHOTOS, WORD_GAIN_SHARE * len(samples)):
+    right_before = (top[:, 0] == samples.labels).sum()
+    right_after = (reranked.argmax(axis=1) == samples.labels).sum()
+    if right_after - right_before < max(WORD_GAIN_PHOTOS, WORD_GAIN_SHARE * len(samples)):
         return fit
-    model = replace(fit.model, words=vocabulary().words, word_vectors=trained(halves[0] | halves[1]))
+    model = replace(fit.model, words=vocabulary().words, word_vectors=trained(np.ones(len(samples), bool)))
     return replace(fit, model=model, after=np.log(reranked + 1e-30))

@@ -4,33 +4,19 @@ import os
 
 import numpy as np
 
-from whichroom.arrays import Floats, softmax, unit
+from whichroom.arrays import Floats, unit
 from whichroom.errors import UsageError
 from whichroom.plots.figures import saved_figure
+from whichroom.plots.tsne import tsne
 from whichroom.recognizer import Recognizer, engine_of
 
 OBJECTS_PER_SCENE = 5
 MAX_SCENES = 200
-
-
-def tsne(vectors: Floats, perplexity: float = 8, steps: int = 800) -> Floats:
-    """Exact t-SNE on cosine distances. scikit-learn has it, but would add 145 MB to the install."""
-    distances = 1 - unit(vectors) @ unit(vectors).T + 1e6 * np.eye(len(vectors))
-    log_precision = np.zeros((len(vectors), 1))
-    for step in 8 / 2.0 ** np.arange(20):
-        neighbours = softmax(-np.exp(log_precision) * distances)
-        entropy = -(neighbours * np.log(neighbours + 1e-30)).sum(axis=1, keepdims=True)
-        log_precision += step * np.sign(entropy - np.log(perplexity))
-    wanted = (neighbours + neighbours.T) / (2 * len(vectors))
-    points = np.random.default_rng(0).normal(0, 1e-2, (len(vectors), 2))
-    velocity = np.zeros_like(points)
-    for index in range(steps):
-        offsets = points[:, None] - points
-        kernel = 1 / (1 + (offsets**2).sum(axis=2)) - np.eye(len(points))
-        forces = (wanted * (4 if index < 100 else 1) - kernel / kernel.sum()) * kernel
-        velocity = 0.8 * velocity - len(points) / 2 * (forces[..., None] * offsets).sum(axis=1)
-        points += velocity
-    return points
+SCENE_COLOUR = "#c2255c"
+OBJECT_COLOUR = "#1f4e8c"
+# In inches.
+LETTER_WIDTH = 0.08
+LINE_HEIGHT = 0.15
 
 
 def draw_word_map(recognizer: Recognizer, path: str | os.PathLike[str]) -> None:
@@ -45,22 +31,32 @@ def draw_word_map(recognizer: Recognizer, path: str | os.PathLike[str]) -> None:
     points = (points - points.min(axis=0)) / np.ptp(points, axis=0)
     names = [*recognizer.scenes, *(engine.setup.parser.words[index] for index in telling)]
     side = max(8, 1.1 * len(names) ** 0.5)
+    label_heights = _label_heights(names, points, side)
     with saved_figure(path, 1.3 * side, side) as figure:
         axes = figure.subplots()
-        taken: list[tuple[float, float, float]] = []
-        for index, (name, (x, y)) in enumerate(zip(names, points, strict=True)):
+        for index, name in enumerate(names):
+            x, y = points[index]
+            label_y = label_heights[index]
             is_scene = index < len(scenes)
-            colour = "#c2255c" if is_scene else "#1f4e8c"
-            half = 0.04 * len(name) / side
-            label_y = y
-            while any(abs(x - a) < half + b and abs(label_y - c) < 0.15 / side for a, b, c in taken):
-                label_y += 0.05 / side
-            taken.append((x, half, label_y))
-            axes.plot(
-                [x, x], [y, label_y], color=colour, lw=0.4, marker="o", markevery=[0], ms=6 if is_scene else 3
-            )
-            axes.text(
-                x, label_y + 0.008, name, color=colour, ha="center", weight="bold" if is_scene else "normal"
-            )
+            colour = SCENE_COLOUR if is_scene else OBJECT_COLOUR
+            weight = "bold" if is_scene else "normal"
+            axes.plot(x, y, "o", color=colour, markersize=6 if is_scene else 3)
+            axes.plot([x, x], [y, label_y], color=colour, linewidth=0.4)
+            axes.text(x, label_y + 0.008, name, color=colour, ha="center", weight=weight)
         axes.set_title("Scenes (bold) and their most telling objects, by t-SNE", pad=20)
         axes.set_axis_off()
+
+
+def _label_heights(names: list[str], points: Floats, side: float) -> list[float]:
+    """Each label rises from its point until it is clear of those before it. `side` is in inches."""
+    xs = points[:, 0]
+    half_widths = np.array([len(name) for name in names]) * LETTER_WIDTH / 2 / side
+    line = LINE_HEIGHT / side
+    heights: list[float] = []
+    for index, (x, y) in enumerate(points):
+        is_in_line = np.abs(xs[:index] - x) < half_widths[:index] + half_widths[index]
+        in_the_way = np.array(heights)[is_in_line]
+        while (np.abs(in_the_way - y) < line).any():
+            y += line / 3
+        heights.append(y)
+    return heights

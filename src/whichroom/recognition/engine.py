@@ -44,10 +44,15 @@ class Engine:
     def __init__(self, setup: Setup, sharing: "Engine | None" = None) -> None:
         """With `sharing`, that engine's encoders are used, so that they are in memory only once."""
         self.setup = setup
-        self.viewer: Viewer = sharing.viewer if sharing else Viewer(_runner(setup, setup.encoder), setup)
-        self.quick_viewer: Viewer = sharing.quick_viewer if sharing else self.viewer
-        if setup.encoder.smaller and not sharing:
-            self.quick_viewer = Viewer(_runner(setup, setup.encoder.smaller), setup)
+        self.viewer: Viewer
+        self.quick_viewer: Viewer
+        if sharing:
+            self.viewer = sharing.viewer
+            self.quick_viewer = sharing.quick_viewer
+        else:
+            self.viewer = _viewer(setup, setup.encoder)
+            smaller = setup.encoder.smaller
+            self.quick_viewer = _viewer(setup, smaller) if smaller else self.viewer
         self._acceptance = setup.acceptance
         self._pipeline = lru_cache(PIPELINES_KEPT)(self._new_pipeline)
         # Now, so that bad candidates are refused before any picture is read.
@@ -156,12 +161,12 @@ class Engine:
         return self.setup.pipeline(encoder, dict(odds))
 
 
-def _runner(setup: Setup, encoder: Encoder) -> ImageRunner:
+def _viewer(setup: Setup, encoder: Encoder) -> Viewer:
     # The quick pass runs only on the CPU.
     device = choose_device(setup.device) if encoder == setup.encoder else CPU
     if graphs := setup.graphs.get(encoder):
-        return ImageRunner(encoder, device, graphs)
-    return shared_runner(encoder, device)
+        return Viewer(ImageRunner(encoder, device, graphs), setup)
+    return Viewer(shared_runner(encoder, device), setup)
 
 
 @one_blas_thread
