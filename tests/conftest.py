@@ -20,9 +20,10 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # These need an extra, a browser or a reference library, or make their own install.
-NOT_IN_A_BARE_INSTALL = {"cluster", "finetune", "towers", "node", "page", "install"}
+NOT_IN_A_BARE_INSTALL = {"cluster", "finetune", "towers", "node", "navigation", "page", "install"}
 # These take minutes to measure answers. The docs' examples run the same features.
 NOT_IN_A_BARE_INSTALL |= {"hard_pictures", "recognizer", "tracker", "teach", "clean", "objects_and_doors"}
+NOT_IN_A_BARE_INSTALL |= {"houses"}
 
 
 def pytest_addoption(parser):

@@ -12,8 +12,12 @@ import numpy as np
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
+from whichroom.sources.grids.grid import FREE, OCCUPIED
+
 START = 1_700_000_000
 NO_TURN, QUARTER_TURN = (0, 0, 0, 1), (0, 0, 0.5**0.5, 0.5**0.5)
+# From a body's axes to those of a camera that looks ahead.
+OPTICAL_TURN = (-0.5, 0.5, -0.5, 0.5)
 
 
 def write_video(path, images, times, rotation=0, **options):
@@ -29,6 +33,22 @@ def write_video(path, images, times, rotation=0, **options):
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
     return path
+
+
+def percentages(grid):
+    """As `nav_msgs/OccupancyGrid` holds the cells."""
+    return np.select([grid.cells == FREE, grid.cells == OCCUPIED], [0, 100], -1).astype(np.int8).ravel()
+
+
+def house_frames(house, walk):
+    """Two a second: (time, picture, x, y, orientation)."""
+    poses = np.loadtxt(house / f"{walk}.tum").tolist()
+    with av.open(house / f"{walk}.mp4") as video:
+        for index, (frame, (time, x, y, _, *turn)) in enumerate(
+            zip(video.decode(video=0), poses, strict=True)
+        ):
+            if index % 2 == 0:
+                yield time, frame.to_image(), x, y, turn
 
 
 def jpeg(image, **options):
@@ -100,8 +120,21 @@ class Recorder:
         fields = self.header(time, "camera"), format, np.frombuffer(data, np.uint8)
         self.add(topic, time, self.make("sensor_msgs/CompressedImage", *fields))
 
-    def link(self, topic, time, parent, child, x, turn=NO_TURN):
-        parts = self.make("geometry_msgs/Vector3", x, 0, 0), self.make("geometry_msgs/Quaternion", *turn)
+    def camera_info(self, topic, time, width, focal_length):
+        matrices = np.zeros(5), np.diag([focal_length, focal_length, 1.0]).ravel(), np.zeros(9), np.zeros(12)
+        whole = self.make("sensor_msgs/RegionOfInterest", 0, 0, 0, 0, False)
+        fields = self.header(time, "camera"), width * 3 // 4, width, "plumb_bob", *matrices, 0, 0, whole
+        self.add(topic, time, self.make("sensor_msgs/CameraInfo", *fields))
+
+    def grid(self, topic, time, grid):
+        header = self.header(time, "map")
+        height, width = grid.cells.shape
+        corner = self._pose(*grid.origin[:2])
+        info = self.make("nav_msgs/MapMetaData", header.stamp, grid.resolution, width, height, corner)
+        self.add(topic, time, self.make("nav_msgs/OccupancyGrid", header, info, percentages(grid)))
+
+    def link(self, topic, time, parent, child, x, turn=NO_TURN, y=0):
+        parts = self.make("geometry_msgs/Vector3", x, y, 0), self.make("geometry_msgs/Quaternion", *turn)
         transform = self.make("geometry_msgs/Transform", *parts)
         stamped = self.make("geometry_msgs/TransformStamped", self.header(time, parent), child, transform)
         self.add(topic, time, self.make("tf2_msgs/TFMessage", [stamped]))
@@ -118,8 +151,8 @@ class Recorder:
         message = self.make("nav_msgs/Odometry", self.header(time, "odom"), "base_link", *parts)
         self.add(topic, time, message, **options)
 
-    def _pose(self, x):
-        parts = self.make("geometry_msgs/Point", x, 0, 0), self.make("geometry_msgs/Quaternion", *NO_TURN)
+    def _pose(self, x, y=0):
+        parts = self.make("geometry_msgs/Point", x, y, 0), self.make("geometry_msgs/Quaternion", *NO_TURN)
         return self.make("geometry_msgs/Pose", *parts)
 
     def write(self, path, compression=None):

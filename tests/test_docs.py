@@ -7,11 +7,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tests.recordings import write_bag, write_video
 from tools.data import ROOT
+from tools.plans import write_grid
 from whichroom.cli import COMMANDS
+from whichroom.sources.grids.grid import FREE, Grid
 
 BLOCK = re.compile(r"^```(\w+) ?(\S*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -29,6 +32,7 @@ def test_examples(page, labelled, kitchen, tour, without_network, bare, tmp_path
     write_video(tmp_path / "walk.mp4", tour, range(20))
     write_bag(tmp_path / "walk.bag", tour, "ros1")
     (tmp_path / "walk.tum").write_text("".join(f"{time} {time} 0 0 0 0 0 1\n" for time in range(20)))
+    write_grid(Grid(np.full((60, 440), FREE, np.uint8), 0.05, (-1.0, -1.5, 0.0)), tmp_path / "grid.yaml")
     environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for language, name, code in BLOCK.findall(page.read_text()):
         if name:

@@ -13,7 +13,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from tests.mapping.flat import write_flat
 from tests.recordings import drive, jpeg
+from tools.data import ROOT
 from whichroom import RoomMap, Track, WhichroomError, build_map
 from whichroom.formats.word2vec import read_word_vectors
 from whichroom.geometry import Position
@@ -179,12 +181,21 @@ def test_maps(tmp_path):
     def read(path):
         room_map = RoomMap.load(path)
         room_map.where("kitchen")
+        room_map.find("2,4")
         with suppress(WhichroomError):
             room_map.save(path)
+        build_map(tracks, update=room_map, partial=True)
 
     tracks = [Track(0, time, "kitchen" if time < 3 else "office", 1, Position(time, 0)) for time in range(6)]
     build_map(tracks).save(tmp_path / "map")
-    fuzz((tmp_path / "map").read_bytes(), tmp_path / "damaged", read, rounds=3 * ROUNDS)
+    for sample in (tmp_path / "map", *ROOT.glob("tests/stored/*.geojson")):
+        fuzz(sample.read_bytes(), tmp_path / "damaged", read, rounds=3 * ROUNDS)
+
+
+def test_grids(tmp_path):
+    grid = write_flat(tmp_path)
+    fuzz(grid.read_bytes(), tmp_path / "damaged.yaml", lambda path: build_map(grid=path))
+    fuzz(grid.with_suffix(".pgm").read_bytes(), grid.with_suffix(".pgm"), lambda _: build_map(grid=grid))
 
 
 def test_scene_lists(tmp_path):

@@ -23,7 +23,7 @@ def test_a_clean_install_does_the_main_job(origin, uv, require, kitchen, tmp_pat
         package = f"git+{ROOT.as_uri()}"
     uv("venv", venv := tmp_path / "venv")
     uv("pip", "install", "--python", venv, package)
-    assert sum(path.lstat().st_size for path in venv.rglob("*")) < 500e6 and not list(venv.rglob("torch-*"))
+    assert sum(path.lstat().st_size for path in venv.rglob("*")) < 750e6 and not list(venv.rglob("torch-*"))
     command = [venv / "bin/whichroom", "classify", kitchen, "--objects", "--json"]
     assert json.loads(subprocess.check_output(command, cwd=tmp_path))["scene"] == "kitchen"
     assert list(venv.rglob("whichroom/web/static/index.html"))

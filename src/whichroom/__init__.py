@@ -18,7 +18,10 @@ from whichroom.learning.finetune import finetune
 from whichroom.learning.recipe import Recipe
 from whichroom.learning.teach import Lesson, teach
 from whichroom.mapping.building import build_map
-from whichroom.mapping.room_map import Room, RoomMap
+from whichroom.mapping.room import Doorway, Room, SeenObject
+from whichroom.mapping.room_map import RoomMap
+from whichroom.mapping.routes import Route
+from whichroom.plots import draw_map
 from whichroom.recognition.result import Box, Door, Failure, Guess, Object, Result
 from whichroom.recognizer import Recognizer
 from whichroom.sources.frames import Frame, Source
@@ -30,6 +33,7 @@ __all__ = [
     "Box",
     "Cleaning",
     "Door",
+    "Doorway",
     "EncoderError",
     "Evaluation",
     "Explanation",
@@ -49,6 +53,8 @@ __all__ = [
     "Result",
     "Room",
     "RoomMap",
+    "Route",
+    "SeenObject",
     "Segment",
     "Source",
     "SourceError",
@@ -59,6 +65,7 @@ __all__ = [
     "build_map",
     "bundle",
     "clean",
+    "draw_map",
     "evaluate",
     "explain",
     "finetune",

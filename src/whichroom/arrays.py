@@ -23,7 +23,7 @@ def unit(vectors: Floats) -> Floats:
     return scaled
 
 
-# SciPy has the next three, but would add 110 MB to the install.
+# SciPy has the next three, but is slow to import.
 def logsumexp(values: Floats, axis: int = -1) -> Floats:
     total: Floats = np.logaddexp.reduce(values, axis=axis)
     return total

@@ -43,18 +43,18 @@ def unit_quaternion(x: float, y: float, z: float, w: float) -> Quaternion | None
 def compose(outer: Position, inner: Position) -> Position:
     """`inner` is relative to `outer`. The result is in `outer`'s own frame."""
     turn = outer.orientation or NO_TURN
-    x, y, z = _rotate(turn, inner.point)
+    x, y, z = rotate(turn, inner.point)
     orientation = inner.orientation and _multiply(turn, inner.orientation)
     return Position(outer.x + x, outer.y + y, outer.z + z, outer.frame, orientation)
 
 
 def invert(pose: Position) -> Position:
     turn = _conjugate(pose.orientation or NO_TURN)
-    x, y, z = _rotate(turn, pose.point)
+    x, y, z = rotate(turn, pose.point)
     return Position(-x, -y, -z, pose.frame, turn)
 
 
-def _rotate(turn: Quaternion, point: Point) -> Point:
+def rotate(turn: Quaternion, point: Point) -> Point:
     return _multiply(_multiply(turn, (*point, 0.0)), _conjugate(turn))[:3]
 
 

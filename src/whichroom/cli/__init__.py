@@ -23,6 +23,7 @@ COMMANDS = (
     "watch",
     "map",
     "where",
+    "rename",
     "ros",
     "serve",
     "bundle",

@@ -13,6 +13,8 @@ from whichroom.encoder.devices import DEVICES
 from whichroom.encoder.encoders import DEFAULT_ENCODER, ENCODERS
 from whichroom.recognition.presets import DEFAULT_PRESET, PRESETS
 from whichroom.recognizer import Recognizer, engine_of
+from whichroom.sources.frames import Source
+from whichroom.sources.opening import open_source
 from whichroom.sources.photos.decoding import MAX_BYTES
 from whichroom.sources.poses.trajectory import METRES_PER_UNIT
 
@@ -96,28 +98,29 @@ def with_recognizer(command: Command) -> Command:
 
     @wraps(command)
     def wrapper(**options: Any) -> Any:
-        choices = {name: options.pop(name) for name in RECOGNIZER_OPTIONS}
-        recognizer = Recognizer(**choices)
-        engine = engine_of(recognizer)
-        protect(engine.setup.files)
-        if choices["gps"] and not engine.at_known_site:
-            note(f"No site in {choices['sites']} is near {choices['gps']}; the position is not used.")
+        recognizer = open_recognizer({name: options.pop(name) for name in RECOGNIZER_OPTIONS})
         return command(recognizer=recognizer, **options)
 
     return recognizer_options(wrapper)
+
+
+def open_recognizer(choices: dict[str, Any]) -> Recognizer:
+    recognizer = Recognizer(**choices)
+    engine = engine_of(recognizer)
+    protect(engine.setup.files)
+    if choices["gps"] and not engine.at_known_site:
+        note(f"No site in {choices['sites']} is near {choices['gps']}; the position is not used.")
+    return recognizer
 
 
 def recognizer_options(command: Command) -> Command:
     return _decorated(command, RECOGNIZER_OPTIONS.values())
 
 
+POSES_HELP = "The camera's trajectory, or a bag's topic or TF frame that gives it."
 SOURCE_OPTIONS = {
-    "source": click.argument("source"),
     "fps": click.option("--fps", type=float, help="A frame folder's rate. Default: 1."),
     "topic": click.option("--topic", help="A bag's camera, if it has several."),
-    "poses": click.option(
-        "--poses", metavar="FILE", help="The camera's trajectory, or a bag's topic or TF frame that gives it."
-    ),
     "pose_offset": click.option(
         "--pose-offset", type=float, metavar="SECONDS", help="How far into the recording the first pose is."
     ),
@@ -133,15 +136,26 @@ SOURCE_OPTIONS = {
 def with_source(command: Command) -> Command:
     """Add the options that name a moving source, and pass the command the open `source` in their place."""
 
+    @click.argument("source")
+    @click.option("--poses", metavar="FILE", help=POSES_HELP)
+    @source_options
     @wraps(command)
-    def wrapper(**options: Any) -> Any:
-        from whichroom.sources.opening import open_source
+    def wrapper(source: str, poses: str | None, **options: Any) -> Any:
+        choices = {name: options.pop(name) for name in SOURCE_OPTIONS}
+        return command(source=protected_source(source, poses, choices), **options)
 
-        source = open_source(**{name: options.pop(name) for name in SOURCE_OPTIONS})
-        protect(source.files)
-        return command(source=source, **options)
+    return wrapper
 
-    return _decorated(wrapper, SOURCE_OPTIONS.values())
+
+def source_options(command: Command) -> Command:
+    return _decorated(command, SOURCE_OPTIONS.values())
+
+
+def protected_source(name: str, poses: str | None, choices: dict[str, Any]) -> Source:
+    """Opened, and refused if an output would replace any of its files."""
+    source = open_source(name, poses=poses, **choices)
+    protect(source.files)
+    return source
 
 
 def _decorated(command: Command, options: Reversible[Callable[[Command], Command]]) -> Command:

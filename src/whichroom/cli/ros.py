@@ -14,6 +14,7 @@ from whichroom.errors import UsageError
 @click.command("ros", context_settings={"ignore_unknown_options": True})
 @recognizer_options
 @field_of_view_option
+@click.option("--map", metavar="FILE.geojson", help="The map to load if it exists, add to, and save.")
 @click.option("--namespace", default="", help="The node's namespace.")
 @click.option("--launch-file", is_flag=True, help="Print the path of the launch file, and exit.")
 @click.argument("ros_arguments", nargs=-1, type=click.UNPROCESSED, metavar="[--ros-args ...]")

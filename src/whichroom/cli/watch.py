@@ -71,7 +71,7 @@ def command(
     if stays.current:
         end(stays.current)
     if timeline and kept:
-        from whichroom.plots.walks import draw_timeline
+        from whichroom.plots.timeline import draw_timeline
 
         draw_timeline(kept, timeline)
     if report.problem:

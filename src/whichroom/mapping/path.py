@@ -1,7 +1,6 @@
 """Tracks → steps whose positions can share one map."""
 
 import math
-from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
 from whichroom.errors import UsageError
@@ -14,7 +13,7 @@ RESETS: tuple[Resets, ...] = ("refuse", "join", "keep")
 
 # One frame never counts for more seconds than this.
 LONGEST_STEP = 1.0
-# A tracker may correct its first answer within this many seconds, without having moved.
+# A tracker may change its answer within this many seconds of stopping, or of its last change.
 SETTLED_SECONDS = 2.0
 # A reset is a leap of at least this many metres.
 SHORTEST_LEAP = 1.5
@@ -27,39 +26,48 @@ SPEED_SECONDS = 0.25
 
 
 class Step(NamedTuple):
-    track: Track
     seconds: float
     position: Position | None
 
 
-def steps_of(tracks: Iterable[Track], resets: Resets) -> Iterator[Step]:
-    if resets not in RESETS:
-        raise UsageError(f"resets is one of {', '.join(RESETS)}, not {resets!r}")
-    odometers: dict[str, _Odometer] = {}
-    previous_time = 0.0
-    standing_at: Position | None = None
-    standing_in: str | None = None
-    scene, scene_since = UNKNOWN, 0.0
-    for track in tracks:
-        seconds = min(max(track.time - previous_time, 0), LONGEST_STEP)
-        previous_time = track.time
+class Stepper:
+    def __init__(self, resets: Resets) -> None:
+        if resets not in RESETS:
+            raise UsageError(f"resets is one of {', '.join(RESETS)}, not {resets!r}")
+        self._resets = resets
+        self._odometers: dict[str, _Odometer] = {}
+        self._time = 0.0
+        self._scene = UNKNOWN
+        self._unchanged_since = 0.0
+        self._standing_at: Position | None = None
+        self._standing_in: str | None = None
+
+    def step(self, track: Track) -> Step:
+        seconds = float(min(max(track.time - self._time, 0), LONGEST_STEP))
+        self._time = track.time
         position = _plain(track.position)
-        if track.scene != scene:
-            scene = track.scene
-            scene_since = track.time
-        if position != standing_at:
-            standing_at = position
-            standing_in = None
-        if standing_in is None and scene != UNKNOWN and track.time - scene_since >= SETTLED_SECONDS:
-            standing_in = scene
-        if standing_in not in (None, scene):
-            # The room has changed and the pose has not, to the last digit: the odometry is dead.
-            position = None
+        if self._is_frozen(track, position) or position is None:
+            return Step(seconds, None)
         # A localiser's leaps on its map are corrections.
-        if position and resets != "keep" and not position.frame.endswith("map"):
-            odometer = odometers.setdefault(position.frame, _Odometer(position, track.time, resets))
-            position = odometer.read(position, track.time)
-        yield Step(track, float(seconds), position)
+        if self._resets == "keep" or position.frame.endswith("map"):
+            return Step(seconds, position)
+        if position.frame not in self._odometers:
+            self._odometers[position.frame] = _Odometer(position, track.time, self._resets)
+        return Step(seconds, self._odometers[position.frame].read(position, track.time))
+
+    def _is_frozen(self, track: Track, position: Position | None) -> bool:
+        """If the room has changed and the pose has not, to the last digit, the odometry is dead."""
+        if track.scene != self._scene:
+            self._scene = track.scene
+            self._unchanged_since = track.time
+        if position != self._standing_at:
+            self._standing_at = position
+            self._standing_in = None
+            self._unchanged_since = track.time
+        has_settled = track.scene != UNKNOWN and track.time - self._unchanged_since >= SETTLED_SECONDS
+        if self._standing_in is None and has_settled:
+            self._standing_in = track.scene
+        return self._standing_in not in (None, track.scene)
 
 
 def _plain(position: Position | None) -> Position | None:

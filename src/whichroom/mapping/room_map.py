@@ -1,150 +1,155 @@
-"""Which room is where, seen from above, and the file that stores it."""
+"""Which room is where, seen from above."""
 
-import json
 import os
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from dataclasses import dataclass, field, replace
 
 from whichroom.encoder.encoders import DEFAULT_ENCODER
 from whichroom.errors import UsageError
-from whichroom.geometry import Point
-from whichroom.mapping.floors import LOWEST_STOREY
-from whichroom.storage import FIGURE_SUFFIXES, File, check_outputs, check_rooms_kept, replacing
-from whichroom.taxonomy.choices import match_scene
-from whichroom.textfiles import read_text
+from whichroom.mapping.editing import merged, with_doors_mended
+from whichroom.mapping.files import geojson
+from whichroom.mapping.files.losses import check_nothing_lost
+from whichroom.mapping.files.named_poses import write_named_poses
+from whichroom.mapping.finding import point_in, rooms_at, rooms_matching
+from whichroom.mapping.floor import Axis, Floor
+from whichroom.mapping.room import Room
+from whichroom.mapping.routes import Route, shortest_route
+from whichroom.storage import FIGURE_SUFFIXES, File, check_outputs
+from whichroom.taxonomy.names import name_key
 
-Axis: TypeAlias = Literal["x", "y", "z"]
-
-VERSION = 1
-# With that axis up, these two are seen from above without mirroring.
-PLANES = {"x": (1, 2), "y": (2, 0), "z": (0, 1)}
-# A room of the same scene within this many metres of an old room's position stands for it.
-SAME_PLACE = 1.0
-MAX_CHARACTERS = 100_000_000
-
-
-class _NewerFormatError(UsageError):
-    pass
+MAP_SUFFIXES = (".geojson", ".json")
+POSES_SUFFIXES = (".yaml", ".yml")
+LONGEST_NAME = 200
 
 
-@dataclass(frozen=True)
-class Room:
-    scene: str
-    position: Point
-    """A place near its middle where the camera has really been, in the poses' own coordinates."""
-    confidence: float
-    seconds: float
-    outline: dict[str, Any]
-    """A GeoJSON polygon in the map's plane."""
-
-    def properties(self) -> dict[str, Any]:
-        """Everything but the outline."""
-        return {key: value for key, value in vars(self).items() if key != "outline"}
-
-
-@dataclass(frozen=True)
+@dataclass
 class RoomMap:
+    """Wherever a method takes a room, that is a `Room` or anything that `where` finds just one of."""
+
     rooms: tuple[Room, ...]
     """Longest visited first."""
-    visited: tuple[tuple[float, float], ...]
-    up: Axis
-    frame: str
-    """The ROS frame of its coordinates; empty for a file of poses."""
+    floors: tuple[Floor, ...] = field(repr=False)
+    up: Axis = "z"
+    frame: str = ""
+    """The ROS frame of its coordinates; empty for a file of poses with no grid."""
     encoder: str = DEFAULT_ENCODER.name
     """The name of the encoder that named its rooms."""
+    kinds: dict[str, str] = field(default_factory=dict, repr=False)
+    """The kind of each scene that its views were ranked among."""
 
-    def where(self, scene: str) -> Room | None:
-        """The longest-visited room of that `scene`, by any spelling or alias."""
-        wanted = match_scene(scene, [room.scene for room in self.rooms])
-        return next((room for room in self.rooms if room.scene == wanted), None)
+    def where(self, query: str) -> Room | None:
+        """The room that `query` best matches. `find` gives them all."""
+        found = self.find(query)
+        if len(found) > 1 and point_in(query):
+            raise _on_several_floors(found)
+        return found[0] if found else None
 
-    def height_of(self, room: Room) -> float:
-        """In metres: where the camera was on the vertical axis, in that `room`."""
-        return room.position["xyz".index(self.up)]
+    def find(self, query: str) -> list[Room]:
+        """The rooms that `query` means, best first: an id, a name, a scene, a kind, an object, or "X,Y"."""
+        point = point_in(query)
+        return rooms_at(self.rooms, *point) if point else rooms_matching(self.rooms, query)
+
+    def at(self, x: float, y: float, floor: int | None = None) -> Room | None:
+        """The room at `x`, `y` in the map's plane. Where floors overlap, `floor` says which."""
+        found = [room for room in rooms_at(self.rooms, x, y) if floor in (None, room.floor)]
+        if len(found) > 1:
+            raise _on_several_floors(found)
+        return found[0] if found else None
+
+    def route(self, start: Room | str, end: Room | str) -> Route | None:
+        """The shortest way from `start` to `end`; None if no known doors join them."""
+        return shortest_route(self.rooms, self._one(start), self._one(end))
+
+    def rename(self, room: Room | str, name: str | None) -> Room:
+        """Give a `room` your own `name`, or none. It changes this map, and returns the room."""
+        own = self._one(room)
+        name = " ".join((name or "").split()) or None
+        if name:
+            self._check_name(name, own)
+        renamed = replace(own, name=name)
+        self.rooms = tuple(renamed if each is own else each for each in self.rooms)
+        return renamed
+
+    def merge(self, kept: Room | str, absorbed: Room | str) -> Room:
+        """Make two rooms that touch into one. It changes this map, and returns the room.
+
+        Args:
+            kept: Its id, name, scene and goal stay.
+            absorbed: Its id and name still lead to the room.
+        """
+        one = self._one(kept)
+        other = self._one(absorbed)
+        if one is other:
+            raise UsageError(f"{one.id} cannot be merged with itself")
+        rooms = [merged(one, other) if each is one else each for each in self.rooms if each is not other]
+        self.rooms = longest_visited_first(with_doors_mended(rooms))
+        return self._one(one)
 
     def save(self, path: File, *, overwrite: bool = False) -> None:
-        """Write GeoJSON to `path`. Only with `overwrite` does it replace a map whose rooms would be lost."""
-        if os.fspath(path).lower().endswith(FIGURE_SUFFIXES):
-            raise UsageError(f"a map is saved as GeoJSON, not as {path}; `whichroom map -o` draws one")
+        """Write the map as GeoJSON, or its goals for Nav2 if `path` ends in .yaml.
+
+        Only with `overwrite` does it replace a file whose rooms or names would be lost.
+        """
+        name = os.fspath(path).lower()
+        if name.endswith(FIGURE_SUFFIXES):
+            raise UsageError(f"a map is saved as GeoJSON, not as {path}; `draw_map` draws one")
         check_outputs([path])
-        if not overwrite and (old := _map_at(path)):
-            check_rooms_kept(path, (room.scene for room in old.rooms if not self._has_room_like(room, old)))
-        features = [
-            {"type": "Feature", "geometry": room.outline, "properties": room.properties()}
-            for room in self.rooms
-        ]
-        about = {
-            "format": "whichroom map",
-            "version": VERSION,
-            "up": self.up,
-            "frame": self.frame,
-            "encoder": self.encoder,
-            "visited": self.visited,
-        }
-        with replacing(path) as partial:
-            partial.write_text(
-                json.dumps({"type": "FeatureCollection", "features": features, "whichroom": about})
-            )
+        if name.endswith(POSES_SUFFIXES):
+            write_named_poses(path, self.rooms, self.up, self.frame, overwrite)
+            return
+        stored = geojson.Stored(**vars(self))
+        if not overwrite:
+            check_nothing_lost(path, stored)
+        geojson.write_map(path, stored)
 
     @classmethod
     def load(cls, path: File) -> "RoomMap":
-        """Read what `save` wrote to `path`."""
-        text = read_text(Path(path), MAX_CHARACTERS)
-        try:
-            document = json.loads(text)
-            about = document["whichroom"]
-            if about["version"] <= VERSION:
-                if about["up"] not in PLANES:
-                    raise ValueError("up is not an axis")
-                rooms = tuple(_room_from(feature) for feature in document["features"])
-                # A map that names none was made when there was only this one.
-                encoder = str(about.get("encoder", "base"))
-                return cls(rooms, _points(about["visited"]), about["up"], str(about["frame"]), encoder)
-        except (LookupError, TypeError, ValueError, OverflowError, RecursionError) as error:
-            raise UsageError(f"{path} is damaged, or is not a whichroom map ({error})") from error
-        raise _NewerFormatError(
-            f"{path} has the newer format {about['version']}; upgrade whichroom to read it"
-        )
+        """Read the GeoJSON that `save` wrote to `path`, in this release or any earlier one."""
+        return cls(*geojson.read_map(path))
 
-    def _has_room_like(self, room: Room, its_map: "RoomMap") -> bool:
-        import shapely.geometry
+    def choose_encoder(self, wanted: str | None) -> str | None:
+        """The encoder to add views with: this map's own. It refuses another that is `wanted`."""
+        if not self.has_views:
+            return wanted
+        if wanted and wanted.strip().lower() != self.encoder:
+            raise UsageError(
+                f"the map was made with the encoder {self.encoder}, so it cannot take {wanted}'s views"
+            )
+        return self.encoder
 
-        spot = shapely.Point([room.position[axis] for axis in PLANES[its_map.up]])
-        return any(
-            own.scene == room.scene
-            and abs(self.height_of(own) - its_map.height_of(room)) < LOWEST_STOREY
-            and shapely.geometry.shape(own.outline).distance(spot) < SAME_PLACE
-            for own in self.rooms
-        )
+    @property
+    def has_views(self) -> bool:
+        """A map of a grid alone has none, and so belongs to no encoder yet."""
+        return any(floor.sightings for floor in self.floors)
 
+    @property
+    def contents(self) -> str:
+        """For an error that says what there is."""
+        listed = list(dict.fromkeys(room.name or room.scene for room in self.rooms))
+        return ", ".join(listed[:20]) + (" and more" if len(listed) > 20 else "") or "no rooms"
 
-def _map_at(path: File) -> RoomMap | None:
-    try:
-        return RoomMap.load(path) if os.path.isfile(path) else None
-    except _NewerFormatError:
-        raise
-    except UsageError:
-        return None
+    def _one(self, room: Room | str) -> Room:
+        query = room.id if isinstance(room, Room) else room
+        found = self.find(query)
+        if not found:
+            raise UsageError(f"the map has no {query}; it has {self.contents}")
+        if len(found) > 1 and name_key(query) not in map(name_key, (found[0].id, found[0].name or "")):
+            raise UsageError(f"{query} may be {' or '.join(each.id for each in found[:10])}; give the id")
+        return found[0]
 
-
-def _room_from(feature: dict[str, Any]) -> Room:
-    fields = feature["properties"]
-    outline = feature["geometry"]
-    x, y, z = map(_number, fields["position"])
-    rings = [_points(ring) for ring in outline["coordinates"]]
-    if outline["type"] != "Polygon" or min(map(len, rings)) < 4:
-        raise ValueError("an outline is not a polygon")
-    return Room(
-        str(fields["scene"]), (x, y, z), _number(fields["confidence"]), _number(fields["seconds"]), outline
-    )
+    def _check_name(self, name: str, own: Room) -> None:
+        if len(name) > LONGEST_NAME or not name.isprintable() or point_in(name):
+            raise UsageError(f"a name is up to {LONGEST_NAME} printable characters, and is not a point")
+        for other in self.rooms:
+            if other is not own and name_key(name) in map(
+                name_key, (other.id, other.name or "", *other.aliases)
+            ):
+                raise UsageError(f"{name!r} already means {other.id}")
 
 
-def _points(pairs: Any) -> tuple[tuple[float, float], ...]:
-    return tuple((_number(x), _number(y)) for x, y in pairs)
+def longest_visited_first(rooms: list[Room]) -> tuple[Room, ...]:
+    return tuple(sorted(rooms, key=lambda room: -room.seconds))
 
 
-def _number(value: Any) -> float:
-    if not abs(value) < 1e12:
-        raise ValueError("a number is out of range")
-    return float(value)
+def _on_several_floors(rooms: list[Room]) -> UsageError:
+    places = " and in ".join(f"{room.id} on floor {room.floor}" for room in rooms)
+    return UsageError(f"that point is in {places}")

@@ -20,6 +20,12 @@ class CameraSubscription:
         self._terms: tuple[str, str, Any] | None = None
 
     @property
+    def info_topic(self) -> str:
+        """By ROS's convention, it lies beside the camera's."""
+        namespace = str(self._base).removesuffix("/compressed").rpartition("/")[0]
+        return f"{namespace}/camera_info"
+
+    @property
     def silence(self) -> str:
         """What to report when no picture arrives."""
         if not self._terms:

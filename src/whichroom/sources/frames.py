@@ -8,6 +8,7 @@ from PIL import Image
 
 from whichroom.errors import UsageError
 from whichroom.geometry import Position
+from whichroom.sources.grids.grid import Grid
 from whichroom.sources.photos.decoding import Picture, read_named_photo
 from whichroom.storage import File
 from whichroom.taxonomy.position import Fix
@@ -25,6 +26,10 @@ class Frame:
     fix: Fix | None = None
     index: int | None = None
     """Set by a live source, which drops frames."""
+    mounting: Position | None = None
+    """Where the camera is on the body that `position` describes, and which way it points."""
+    field_of_view: float | None = None
+    """Horizontal, in degrees."""
 
     @classmethod
     def of(
@@ -61,6 +66,8 @@ class Source:
     """Set where it is plain from the start that no frame will have a position."""
     stop: threading.Event = field(default_factory=threading.Event)
     """Set it to end one of whichroom's own live sources."""
+    read_grid: Callable[[], Grid] | None = None
+    """Set if it holds an occupancy grid of its own."""
 
 
 def _position_of(coordinates: Position | Sequence[float] | None) -> Position | None:

@@ -121,7 +121,8 @@ def _open_bag(
 
     bag = Bag(name, parts, topic, poses)
     files: list[File] = [name, *parts, parts[0].with_name("metadata.yaml")]
-    source = Source(bag.frames(), live=False, files=files, why_no_positions=bag.why_no_positions)
+    read_grid = bag.read_grid if bag.has_grid else None
+    source = Source(bag.frames(), files=files, why_no_positions=bag.why_no_positions, read_grid=read_grid)
     return source, lambda: [frame.time for frame in bag.frames(quietly=True)]
 
 

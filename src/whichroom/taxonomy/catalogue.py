@@ -58,6 +58,16 @@ def scenes() -> dict[str, Scene]:
     return {id_: Scene(id_, **frozen(fields)) for id_, fields in read_table("scenes").items()}
 
 
+def usual_objects(*ids: str) -> set[str]:
+    """What any of these scenes usually holds, as far as they are built in."""
+    return {word for id_ in ids if id_ in scenes() for word in scenes()[id_].objects}
+
+
+def kind_of(scene: str) -> str:
+    """The family of a built-in scene. Any other is its own."""
+    return scenes()[scene].family if scene in scenes() else scene
+
+
 @cache
 def environments() -> dict[str, Environment]:
     return {

@@ -19,14 +19,18 @@ class Gate:
     def __init__(self) -> None:
         self._checked = -math.inf
         self._encoded: Floats | None = None
+        self.was_checked = False
+        """Whether the last frame was read. If it was not admitted then, it shows what the one before did."""
 
     def admit(self, frame: Frame, time: float) -> Image.Image | None:
         """The frame's picture, unless it is too soon to look or nothing has changed."""
+        self.was_checked = False
         if time - self._checked < INTERVAL:
             return None
         # An unreadable frame raises, and leaves its turn to the next.
         image = frame.read()
         self._checked = time
+        self.was_checked = True
         thumbnail = np.asarray(image.resize(THUMBNAIL, Image.Resampling.BOX), np.float32)
         if self._encoded is not None and np.abs(thumbnail - self._encoded).mean() < STILL:
             return None

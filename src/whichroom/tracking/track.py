@@ -6,6 +6,7 @@ from typing import Any
 
 from whichroom.encoder.encoders import DEFAULT_ENCODER
 from whichroom.geometry import Position
+from whichroom.tracking.sight import Sight
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,8 @@ class Track:
     position: Position | None = field(default=None, repr=False)
     encoder: str = field(default=DEFAULT_ENCODER.name, repr=False)
     """The name of the encoder that looked."""
+    sight: Sight | None = field(default=None, repr=False, compare=False)
+    """Set if this very frame was looked at, or was found unchanged."""
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -28,6 +28,7 @@ from whichroom.tracking.evidence import evidence_of
 from whichroom.tracking.gate import Gate
 from whichroom.tracking.mounting import Mounting
 from whichroom.tracking.room_filter import RoomFilter
+from whichroom.tracking.sight import sight_of
 from whichroom.tracking.track import Track
 
 # Bounds the frames held while a recording is encoded ahead.
@@ -41,6 +42,7 @@ class _Step(NamedTuple):
     tick: Tick
     image: Image.Image | None
     """Set if the frame is worth encoding."""
+    was_checked: bool
 
 
 class Tracker:
@@ -49,14 +51,20 @@ class Tracker:
     Args:
         recognizer: Names the candidates, and looks at the frames.
         environment: Short for `Recognizer(environment)`.
+        objects: Look for objects too, so that a map can list them. It takes a tenth longer.
     """
 
     def __init__(
-        self, recognizer: Recognizer | None = None, *, environment: EnvironmentChoice | None = None
+        self,
+        recognizer: Recognizer | None = None,
+        *,
+        environment: EnvironmentChoice | None = None,
+        objects: bool = False,
     ) -> None:
         if recognizer is not None and environment is not None:
             raise UsageError("give a recognizer or an environment, not both")
         self._engine = engine_of(recognizer or Recognizer(environment))
+        self.finds_objects = objects
         self._pipeline = self._engine.pipeline_at(None)
         self._filter = self._new_filter()
         self._clock = Clock()
@@ -153,8 +161,8 @@ class Tracker:
     def step(self, frame: Frame, gps: Fix | None = None) -> Track:
         """As `update`, for a ready `frame`. `gps` outranks its own fix."""
         tick = self._tick(frame)
-        step = _Step(frame, tick, self._gate.admit(frame, tick.pace))
-        return self._fuse(step, self._encode(step.image), gps)
+        image = self._gate.admit(frame, tick.pace)
+        return self._fuse(_Step(frame, tick, image, self._gate.was_checked), self._encode(image), gps)
 
     def follow(self, source: Source, *, pictures: bool = False) -> Generator[tuple[Frame, Track], None, None]:
         """As `watch`, with each track's frame. The answers are the same as from `step`.
@@ -188,7 +196,8 @@ class Tracker:
                     log.warning("Passed over a frame: %s", error)
                 image, problem = None, str(error)
             has_read |= image is not None
-            run.append(_Step(frame if pictures else replace(frame, read=Image.Image), tick, image))
+            kept = frame if pictures else replace(frame, read=Image.Image)
+            run.append(_Step(kept, tick, image, self._gate.was_checked))
             if image or source.live or len(run) == LONGEST_RUN:
                 yield run
                 run = []
@@ -211,8 +220,9 @@ class Tracker:
     def _encode(self, image: Image.Image | None) -> View | None:
         if image is None:
             return None
+        expected = self._mounting.expectation
         # One thread leaves a robot its other cores, and is the faster way through a recording.
-        return self._engine.viewer.look(image, threads=1, expected=self._mounting.expectation)
+        return self._engine.viewer.look(image, parse=self.finds_objects, threads=1, expected=expected)
 
     def _upright(self, frame: Frame) -> Frame:
         rotate = self._engine.setup.rotate
@@ -245,7 +255,9 @@ class Tracker:
         scene, confidence = self._filter.answer()
         index = self._frames if frame.index is None else frame.index
         self._frames += 1
-        return Track(index, tick.time, scene, confidence, position, self._engine.setup.encoder.name)
+        setup = self._engine.setup
+        sight = sight_of(frame, self._latest, setup.parser) if self._latest and step.was_checked else None
+        return Track(index, tick.time, scene, confidence, position, setup.encoder.name, sight)
 
     @one_blas_thread
     def _look(self, view: View, time: float) -> None:

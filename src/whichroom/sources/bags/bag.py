@@ -1,15 +1,13 @@
 """A bag → frames that know where they were taken."""
 
-import heapq
-import itertools
 import logging
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from whichroom.errors import SourceError, UsageError
 from whichroom.sources.bags import messages
-from whichroom.sources.bags.parts import Part
+from whichroom.sources.bags.contents import Contents
 from whichroom.sources.bags.records import Record
 from whichroom.sources.bags.topics import (
     NOT_WHERE_IT_IS,
@@ -19,6 +17,7 @@ from whichroom.sources.bags.topics import (
     nearest_topics,
 )
 from whichroom.sources.frames import Frame
+from whichroom.sources.grids.grid import Grid
 from whichroom.sources.ros.images import codec_of
 from whichroom.sources.ros.locator import Locator
 from whichroom.sources.ros.robot_state import RobotState
@@ -30,11 +29,9 @@ class Bag:
     def __init__(self, name: str, files: list[Path], camera: str | None, poses: str | None) -> None:
         """`camera` names a topic, and `poses` a topic or a TF frame. Either is chosen if it is None."""
         self._name = name
-        self._parts = [Part(file) for file in files]
-        self._topics = {name: topic for part in self._parts for name, topic in part.topics.items()}
-        if not self._topics:
-            raise SourceError(f"cannot read the bag {name}: it is damaged, or holds no messages")
-        self._reader = messages.MessageReader()
+        self._contents = Contents(name, files)
+        self._topics = self._contents.topics
+        self._reader = self._contents.reader
         self._camera = self._choose_camera(camera)
         self._named_topic = poses and find_topic(poses, self._topics)
         self._body = poses.strip("/") if poses and not self._named_topic else None
@@ -51,14 +48,22 @@ class Bag:
             )
         return f"{self._name} has no TF, odometry or pose topic; pass --poses"
 
+    @property
+    def has_grid(self) -> bool:
+        return self._contents.grid_topic(self._camera) is not None
+
+    def read_grid(self) -> Grid:
+        return self._contents.last_grid(self._camera)
+
     def frames(self, quietly: bool = False) -> Iterator[Frame]:
         """With `quietly`, damage is not reported."""
         named = self._named_topic and self._topics[self._named_topic].kind
         robot = RobotState(Locator(self._camera, self._body, topic_only=named in messages.POSES))
-        fixes = nearest_topics(self._of_kind(messages.FIXES), self._camera)[:1]
+        fixes = nearest_topics(self._contents.of_kind(messages.FIXES), self._camera)[:1]
+        lenses = nearest_topics(self._contents.of_kind(messages.LENSES), self._camera)[:1]
         decoder = None
         count = damaged = 0
-        for record in self._records({self._camera, *self._position_topics, *fixes}):
+        for record in self._contents.records({self._camera, *self._position_topics, *fixes, *lenses}):
             try:
                 message = self._reader.read(record)
                 frame = _hear(robot, record, message)
@@ -83,24 +88,13 @@ class Bag:
             self._report(damaged)
 
     def _report(self, damaged: int) -> None:
-        if any(part.is_damaged for part in self._parts):
+        if self._contents.is_damaged:
             log.warning("%s is truncated, damaged or was not closed; read what it has", self._name)
         if damaged:
             log.warning("Passed over %d damaged message(s) in %s", damaged, self._name)
 
-    def _records(self, names: Collection[str]) -> Iterator[Record]:
-        streams = [part.records(names) for part in self._parts]
-        # ROS 2 writes its files one after another. ROS 1's may be recorded side by side, in any order.
-        if all(part.storage_name == "ros1" for part in self._parts):
-            return iter(heapq.merge(*streams, key=lambda record: record.time))
-        return itertools.chain(*streams)
-
-    def _of_kind(self, kinds: Collection[str]) -> list[str]:
-        readable = [topic for topic in self._topics.values() if topic.encoding in messages.ENCODINGS]
-        return sorted(topic.name for topic in readable if topic.kind in kinds)
-
     def _choose_camera(self, wanted: str | None) -> str:
-        cameras = self._of_kind(messages.IMAGES)
+        cameras = self._contents.of_kind(messages.IMAGES)
         if not cameras:
             held = ", ".join(f"{each.name} ({each.kind}, {each.encoding})" for each in self._topics.values())
             raise UsageError(f"{self._name} has no camera topic of a kind that can be read; it has {held}")
@@ -115,7 +109,7 @@ class Bag:
     def _samples(self, cameras: list[str]) -> dict[str, Any]:
         """The first sound message of each."""
         samples: dict[str, Any] = {}
-        for record in self._records(cameras):
+        for record in self._contents.records(cameras):
             if record.topic.name not in samples:
                 try:
                     message = self._reader.read(record)
@@ -130,8 +124,8 @@ class Bag:
         return samples
 
     def _choose_position_topics(self) -> list[str]:
-        transforms = self._of_kind(messages.TRANSFORMS)
-        poses = self._of_kind(messages.POSES)
+        transforms = self._contents.of_kind(messages.TRANSFORMS)
+        poses = self._contents.of_kind(messages.POSES)
         named = self._named_topic
         if (named and named not in (*poses, *transforms)) or (
             self._body and ("." in self._body or not transforms)
@@ -174,4 +168,6 @@ def _hear(robot: RobotState, record: Record, message: Any) -> Frame | None:
         robot.locator.hear_transforms(message, record.time, static=record.topic.name.endswith("_static"))
     elif kind in messages.FIXES:
         robot.hear_fix(message)
+    elif kind in messages.LENSES:
+        robot.hear_camera_info(message)
     return None

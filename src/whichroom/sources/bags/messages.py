@@ -26,6 +26,8 @@ LASTING_POSE = "geometry_msgs/PoseWithCovarianceStamped"
 POSES = ("nav_msgs/Odometry", "geometry_msgs/PoseStamped", "foxglove.PoseInFrame", LASTING_POSE)
 TRANSFORMS = ("tf2_msgs/TFMessage", "tf/tfMessage", "foxglove.FrameTransform", "foxglove.FrameTransforms")
 FIXES = ("sensor_msgs/NavSatFix", "foxglove.LocationFix")
+LENSES = ("sensor_msgs/CameraInfo", "foxglove.CameraCalibration")
+GRIDS = ("nav_msgs/OccupancyGrid",)
 
 # The kinds that rosbags does not know. A bag's own definitions are not used, as vendors' are often invalid.
 DEFINITIONS = {

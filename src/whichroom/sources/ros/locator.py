@@ -42,6 +42,7 @@ class Locator:
         self._bodies: dict[str, str] = {}
         self._pose: _Heard | None = None
         self._pose_lasts = False
+        self._pose_body = ""
         self._has_warned = False
 
     def hear_pose(self, message: Any, now: float, lasts: bool = False) -> None:
@@ -49,6 +50,7 @@ class Locator:
         pose = getattr(message.pose, "pose", message.pose)
         self._pose = _Heard(_pose_of(pose.position, pose.orientation, message.header.frame_id), now)
         self._pose_lasts = lasts
+        self._pose_body = getattr(message, "child_frame_id", "").strip("/")
 
     def hear_transforms(self, message: Any, now: float, static: bool) -> None:
         for each in message.transforms:
@@ -64,6 +66,20 @@ class Locator:
             found.insert(0, self._from_transforms(camera_frame.strip("/"), now))
         real = [position for position in found if position and position.is_real]
         return max(real, key=lambda position: usefulness(position.frame), default=None)
+
+    def mounting(self, camera_frame: str) -> Position | None:
+        """The camera's pose on the body whose position this gives, if TF has it."""
+        camera = camera_frame.strip("/")
+        named = self._pose_body if self._topic_only else self._body
+        if named == camera:
+            return None
+        pose = Position(0, 0, 0, camera, NO_TURN)
+        for link in self._chain(camera):
+            pose = compose(link.pose, pose)
+            is_body = pose.frame == named if named else BODY_FRAME.fullmatch(pose.frame)
+            if is_body:
+                return pose if pose.is_real else None
+        return None
 
     def _from_topic(self, now: float) -> Position | None:
         if not self._pose or not (self._pose_lasts or abs(now - self._pose.when) <= STALE_SECONDS):

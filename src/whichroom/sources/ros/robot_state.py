@@ -40,12 +40,13 @@ class StampClock:
 
 
 class RobotState:
-    """The latest position and good GPS fix. `now` is when a message was received."""
+    """The latest position, lens and good GPS fix. `now` is when a message was received."""
 
     def __init__(self, locator: Locator | None = None) -> None:
         self.fix: Fix | None = None
         self.locator = locator or Locator()
         self._clock = StampClock()
+        self._field_of_view: float | None = None
 
     def frame(self, image: Any, now: float) -> Frame:
         stamp = image.header.stamp
@@ -54,7 +55,17 @@ class RobotState:
             partial(decode_message, image),
             self.locator.position(image.header.frame_id, now),
             self.fix,
+            mounting=self.locator.mounting(image.header.frame_id),
+            field_of_view=self._field_of_view,
         )
+
+    def hear_camera_info(self, message: Any) -> None:
+        # ROS 1 and Foxglove spell it with a capital.
+        matrix = message.K if hasattr(message, "K") else message.k
+        focal_length = float(matrix[0])
+        # A camera that was never calibrated reports zeros.
+        if message.width and 0 < focal_length < math.inf:
+            self._field_of_view = math.degrees(2 * math.atan(message.width / 2 / focal_length))
 
     def hear_fix(self, message: Any) -> None:
         error = None

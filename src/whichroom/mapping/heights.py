@@ -1,14 +1,19 @@
-"""Tell a building's floors apart by height."""
+"""Which way is up, and at what heights a building's floors lie."""
 
 import numpy as np
 
 from whichroom.arrays import Floats, Integers
+from whichroom.mapping.floor import Axis
 
 # No two floors are closer than this many metres.
 LOWEST_STOREY = 2.0
 # On one floor, a camera mostly keeps within this many metres of height.
 BAND = 0.5
 MAX_FLOORS = 100
+# z is up unless another axis is flatter by these factors.
+AXIS_HANDICAPS: dict[Axis, float] = {"z": 0.7, "y": 1.0, "x": 1.5}
+# Below this unevenness, in metres, all axes are equally flat.
+FLAT = 0.02
 
 
 def floor_heights(heights: Floats) -> Floats:
@@ -23,12 +28,20 @@ def floor_heights(heights: Floats) -> Floats:
     return np.sort(levels)
 
 
-def floors_of(heights: Floats) -> Integers:
-    levels = floor_heights(heights)
+def nearest_floors(heights: Floats, levels: Floats) -> Integers:
+    """`levels` are in order."""
     return np.searchsorted((levels[1:] + levels[:-1]) / 2, heights)
 
 
-def unevenness(heights: Floats) -> float:
+def flattest_axis(points: Floats) -> Axis:
+    def roughness(axis: Axis) -> float:
+        return AXIS_HANDICAPS[axis] * max(_unevenness(points[:, "xyz".index(axis)]), FLAT)
+
+    return min(AXIS_HANDICAPS, key=roughness)
+
+
+def _unevenness(heights: Floats) -> float:
     """How far, in metres, these would typically be from their floors. Small if they are true heights."""
-    offsets = heights - floor_heights(heights)[floors_of(heights)]
+    levels = floor_heights(heights)
+    offsets = heights - levels[nearest_floors(heights, levels)]
     return float(offsets.std())

@@ -7,10 +7,8 @@ from shapely import Point
 from shapely.geometry import shape
 
 from tests.recordings import QUARTER_TURN, write_bag, write_video
-from tools.data import ROOT
-from whichroom import RoomMap, Track, UsageError, build_map
+from whichroom import RoomMap, Track, UsageError, build_map, draw_map
 from whichroom.geometry import Position
-from whichroom.plots.walks import draw_map
 
 
 def test_where_is_the_kitchen(run, tour, tmp_path):
@@ -43,13 +41,16 @@ def test_two_rooms_of_a_kind_stay_apart_and_survive_saving(tmp_path):
     assert room_map.where("office").position[0] == pytest.approx(11.5, abs=0.4)
     room_map.save(path := tmp_path / "m.geojson")
     assert RoomMap.load(path) == room_map
-    path.write_text(path.read_text().replace('"version": 1', '"version": 2'))
+    path.write_text(path.read_text().replace('"version": 2', '"version": 3'))
     with pytest.raises(UsageError, match="newer"):
         RoomMap.load(path)
 
 
-def test_a_version_1_map_still_opens():
-    assert RoomMap.load(ROOT / "tests/stored/version-1.geojson").where("kitchen").position == (1, 2, 0)
+def test_the_way_that_the_camera_went_blind_is_in_no_room():
+    scenes = ["kitchen"] * 6 + ["unknown"] * 100 + ["kitchen"] * 6
+    room_map = build_map(Track(i, i / 2, scene, 0.9, Position(i / 2, 0)) for i, scene in enumerate(scenes))
+    assert [room.scene for room in room_map.rooms] == ["kitchen", "kitchen"]
+    assert room_map.at(25, 0) is None and room_map.route("kitchen-1", "kitchen-2") is None
 
 
 def walk(place, scenes=("kitchen", "bedroom")):
@@ -102,9 +103,20 @@ def test_floors_stay_apart(tmp_path):
         "kitchen": 0,
         "bedroom": 3,
     }
+    assert [room_map.at(0, 0.3, floor).scene for floor in (0, 1)] == ["kitchen", "bedroom"]
+    with pytest.raises(UsageError, match="on floor 0 and in bedroom-1 on floor 1"):
+        room_map.at(0, 0.3)
     draw_map(room_map, tmp_path / "map.png")
     picture = Image.open(tmp_path / "map.png")
     assert picture.width > 1.5 * picture.height
+
+
+def test_a_visit_to_a_lower_floor_keeps_the_upper_one():
+    upstairs = build_map(walk(lambda time: Position(time, 0, 3, "map")))
+    both = build_map(walk(lambda time: Position(time, 0, 0, "map"), ["garage"]), update=upstairs)
+    assert {room.id: room.floor for room in both.rooms} == {"kitchen-1": 1, "bedroom-1": 1, "garage-1": 0}
+    with pytest.raises(UsageError, match="both map and odom"):
+        build_map(walk(lambda time: Position(time, 0, 0, "odom")), update=both)
 
 
 def test_saving_loses_no_room_unasked(tmp_path):

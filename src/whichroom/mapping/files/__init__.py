@@ -1,0 +1,1 @@
+"""The files that a map is saved as. docs/reference.md describes them."""

@@ -1,0 +1,1 @@
+"""An occupancy grid → rooms and doorways."""

@@ -1,0 +1,1 @@
+../../src/whichroom/ros/whichroom.launch.xml

@@ -1,0 +1,22 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>whichroom_ros</name>
+  <version>0.1.0</version>
+  <description>Lets ros2 run and ros2 launch find the whichroom node. Install whichroom itself with pip.</description>
+  <maintainer email="maintainers@whichroom.invalid">The whichroom project</maintainer>
+  <license>Apache-2.0</license>
+  <exec_depend>diagnostic_msgs</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>launch_xml</exec_depend>
+  <exec_depend>nav_msgs</exec_depend>
+  <exec_depend>rcl_interfaces</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
+  <exec_depend>tf2_msgs</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>
