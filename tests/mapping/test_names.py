@@ -108,6 +108,15 @@ def test_a_grid_is_one_floors(grid):
     ]
 
 
+def test_a_camera_on_a_mast_names_its_own_floor():
+    mast = Position(0, 0, 1.6, orientation=body(0))
+    both = tracks(look_around(0, 0, "kitchen"), height=0) + tracks(look_around(0, 0, "bedroom"), height=2.8)
+    both = [
+        replace(each, time=i / 2, sight=replace(each.sight, mounting=mast)) for i, each in enumerate(both)
+    ]
+    assert [room.scene for room in build_map(both, "z").find("0,0")] == ["kitchen", "bedroom"]
+
+
 def test_every_scene_has_one_usual_size():
     assert sorted(scene for size in read_table("sizes")["size"] for scene in size["scenes"]) == sorted(
         scenes()

@@ -1,5 +1,7 @@
 import json
 import math
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -133,6 +135,21 @@ def test_saving_and_loading_change_nothing(flat, tmp_path):
     del document["features"][0]
     path.write_text(json.dumps(document))
     assert [room.doors for room in RoomMap.load(path).rooms] == [()] * 3
+
+
+def test_a_map_with_a_slip_in_it_is_not_replaced(flat, tmp_path):
+    flat.save(path := tmp_path / "m.geojson")
+    path.write_text(path.read_text().replace('"name": null', '"name": Galley', 1))
+    with pytest.raises(UsageError, match=r"damaged.*--overwrite"):
+        flat.save(path)
+
+
+def test_scipy_waits_until_a_map_is_built():
+    where = (
+        f"main(['where', 'stove', {str(ROOT / 'tests/stored/version-2.geojson')!r}], standalone_mode=False)"
+    )
+    code = f"import sys; from whichroom.cli import main; {where}; print('scipy' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith("(Galley)\nFalse\n")
 
 
 def test_version_1_opens_whole_and_can_be_updated(tmp_path):

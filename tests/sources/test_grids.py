@@ -38,6 +38,10 @@ def test_modes(more, pixels, tmp_path):
     assert read(tmp_path, FIELDS + more, [pixels]).cells.tolist() == STATES
 
 
+def test_a_map_that_was_copied_from_its_robot(tmp_path):
+    assert read(tmp_path, FIELDS.replace("a.png", "/robot/maps/a.png")).cells.tolist() == STATES
+
+
 def test_sixteen_bits(tmp_path):
     assert read(tmp_path, FIELDS, [[65535, 205 * 257, 0]], np.uint16).cells.tolist() == STATES
 

@@ -49,15 +49,16 @@ def merged(kept: Room, absorbed: Room) -> Room:
 def with_doors_mended(rooms: Sequence[Room]) -> list[Room]:
     """Each door is listed once by both of its rooms."""
     now_called = {alias: room.id for room in rooms for alias in (*room.aliases, room.id)}
+    between: dict[frozenset[str], list[tuple[float, float]]] = defaultdict(list)
     doors: dict[str, list[Doorway]] = defaultdict(list)
     for room in rooms:
         for door in room.doors:
             beyond = now_called.get(door.to)
-            is_listed = any(
-                each.to == beyond and math.dist(each.position, door.position) < SAME_DOOR
-                for each in doors[room.id]
-            )
-            if beyond and beyond != room.id and not is_listed:
+            if beyond is None or beyond == room.id:
+                continue
+            known = between[frozenset((room.id, beyond))]
+            if all(math.dist(each, door.position) >= SAME_DOOR for each in known):
+                known.append(door.position)
                 doors[room.id].append(Doorway(beyond, door.position))
                 doors[beyond].append(Doorway(room.id, door.position))
     return [replace(room, doors=tuple(sorted(doors[room.id]))) for room in rooms]

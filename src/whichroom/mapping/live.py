@@ -148,6 +148,8 @@ class LiveMap:
         stored = RoomMap.load(self.path)
         if stored.up != "z":
             raise UsageError(f"ROS has z up, and {self.path} has {stored.up} up")
+        if stored.frame.endswith("odom"):
+            raise UsageError(f"{self.path} is in {stored.frame}, which has moved since; map it on a grid")
         self._file_time = file_time
         # A file of poses names no frame.
         stored.frame = stored.frame or self._frame or "map"

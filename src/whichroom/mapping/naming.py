@@ -103,14 +103,11 @@ class Namer:
 
     def shape_prior(self, area: float, width: float, doors: int) -> Floats:
         """Log odds for each scene. `width` is that of the widest circle that fits in the room."""
+        usual = np.clip(area, self._sizes[:, 0], self._sizes[:, 1])
+        misfit = np.abs(np.log(area / usual))
         thin_odds = THIN_ODDS[min(max(doors, 1), len(THIN_ODDS)) - 1]
         corridor_odds = np.interp(area / width**2, ELONGATIONS, (COMPACT_ODDS, thin_odds))
-        log_odds: Floats = self.size_prior(area) + corridor_odds * self.is_corridor
-        return log_odds
-
-    def size_prior(self, area: float) -> Floats:
-        usual = np.clip(area, self._sizes[:, 0], self._sizes[:, 1])
-        log_odds: Floats = -SIZE_WEIGHT * np.abs(np.log(area / usual))
+        log_odds: Floats = corridor_odds * self.is_corridor - SIZE_WEIGHT * misfit
         return log_odds
 
     def objects(self, credit: Credit, name: Name) -> tuple[SeenObject, ...]:

@@ -1,7 +1,10 @@
 """One room of a map."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from whichroom.geometry import Point
 
@@ -44,7 +47,7 @@ class Room:
     aliases: tuple[str, ...] = ()
     """The ids and names of the rooms that were merged into it."""
 
-    @property
+    @cached_property
     def shape(self) -> Any:
         """The outline as a Shapely polygon."""
         import shapely.geometry
@@ -53,7 +56,7 @@ class Room:
 
     def properties(self) -> dict[str, Any]:
         """Everything but the outline, as JSON holds it."""
-        properties = {key: value for key, value in vars(self).items() if key != "outline"}
+        properties = {each.name: getattr(self, each.name) for each in fields(self) if each.name != "outline"}
         properties["doors"] = [door._asdict() for door in self.doors]
         properties["objects"] = [each._asdict() for each in self.objects]
         return properties
@@ -61,7 +64,6 @@ class Room:
 
 def outline_of(shape: Any) -> dict[str, Any]:
     """Its largest part, to the millimetre."""
-    import numpy as np
     import shapely
 
     largest = max(shapely.get_parts(shape), key=lambda part: part.area)

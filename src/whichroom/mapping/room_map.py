@@ -1,6 +1,7 @@
 """Which room is where, seen from above."""
 
 import os
+import unicodedata
 from dataclasses import dataclass, field, replace
 
 from whichroom.encoder.encoders import DEFAULT_ENCODER
@@ -137,7 +138,8 @@ class RoomMap:
         return found[0]
 
     def _check_name(self, name: str, own: Room) -> None:
-        if len(name) > LONGEST_NAME or not name.isprintable() or point_in(name):
+        has_controls = any(unicodedata.category(each) in ("Cc", "Cs") for each in name[:LONGEST_NAME])
+        if len(name) > LONGEST_NAME or has_controls or point_in(name):
             raise UsageError(f"a name is up to {LONGEST_NAME} printable characters, and is not a point")
         for other in self.rooms:
             if other is not own and name_key(name) in map(

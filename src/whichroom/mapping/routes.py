@@ -32,7 +32,8 @@ def shortest_route(rooms: Sequence[Room], start: Room, end: Room) -> Route | Non
         passed.update(doors[-1:])
         here = doors[-1].position if doors else _middle(start)
         for door in room.doors:
-            if door not in passed:
+            is_way_back = bool(doors) and door.position == here
+            if door not in passed and not is_way_back:
                 further = length + math.dist(here, door.position)
                 if door.to == end.id:
                     further += math.dist(door.position, _middle(end))

@@ -150,7 +150,10 @@ class Survey:
         if sight.scenes is not self._candidates:
             self._candidates = sight.scenes
             self.kinds |= {scene.id: scene.family for scene in sight.scenes}
-        camera = compose(body, sight.mounting) if sight.mounting and body.orientation else body
+        camera = body
+        if sight.mounting and body.orientation:
+            # At its body's height, as a camera on a mast may be nearer to the floor above.
+            camera = compose(body, sight.mounting)._replace(z=body.z)
         key = [round(value / VIEW_CELL) for value in camera.point]
         if camera.orientation:
             axes = (*rotate(camera.orientation, BODY), *rotate(camera.orientation, OPTICAL))

@@ -1,6 +1,7 @@
 """A map as a floor plan."""
 
 import math
+from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,17 +12,18 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
-from matplotlib.transforms import Affine2D
 from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
 from PIL import Image
+from scipy import ndimage
 
 from whichroom.arrays import Floats
 from whichroom.mapping.colours import colours_of
 from whichroom.mapping.floor import LONGEST_STEP, Floor
 from whichroom.mapping.room import Room
 from whichroom.mapping.room_map import RoomMap
+from whichroom.mapping.walls.raster import polygons_of
 from whichroom.plots.figures import saved_figure
-from whichroom.sources.grids.grid import OCCUPIED, Grid
+from whichroom.sources.grids.grid import FREE, OCCUPIED, Grid
 from whichroom.storage import File
 from whichroom.taxonomy.catalogue import UNKNOWN
 
@@ -46,9 +48,11 @@ SIDES = (9.0, 20.0)
 INCHES_A_METRE = 0.25
 # In metres, around the rooms.
 MARGIN = 0.8
+# In metres. Some grids are solid all round the building, which would be a black page.
+THICKEST_WALL = 0.25
 # In points. A room too small for the first has no label.
-FONT_SIZES = (4.0, 11.0)
-# In pixels. Matplotlib takes much memory for a larger picture of the walls.
+FONT_SIZES = (5, 11)
+# In cells. A page shows no finer walls than this many across.
 LARGEST_WALLS = 2000
 
 
@@ -92,7 +96,7 @@ def _bounds(room_map: RoomMap) -> tuple[Floats, Floats]:
 def _draw_floor(
     axes: Axes, floor: Floor, rooms: list[Room], colours: dict[str, str], points_a_metre: float
 ) -> None:
-    patches = [PathPatch(_outline_of(room)) for room in rooms]
+    patches = [PathPatch(_path_of(room.outline["coordinates"])) for room in rooms]
     tints = [colours[room.kind] for room in rooms]
     # With walls, the tint runs on under them. Without, a white line parts the rooms.
     edges = tints if floor.grid else "white"
@@ -126,19 +130,20 @@ def _steps(spots: Floats) -> list[Floats]:
     return [spots[[start, end]] for end, start in came_from.items()]
 
 
-def _outline_of(room: Room) -> Path:
-    return Path.make_compound_path(*(Path(ring, closed=True) for ring in room.outline["coordinates"]))
+def _path_of(rings: Iterable[Any]) -> Path:
+    return Path.make_compound_path(*(Path(ring, closed=True) for ring in rings))
 
 
 def _draw_walls(axes: Axes, grid: Grid) -> None:
-    opacity = Image.fromarray((grid.cells == OCCUPIED).astype(np.uint8) * 255)
-    opacity.thumbnail((LARGEST_WALLS, LARGEST_WALLS))
-    walls = Image.new("RGBA", opacity.size, INK)
-    walls.putalpha(opacity)
-    x, y, yaw = grid.origin
-    height, width = np.multiply(grid.cells.shape, grid.resolution)
-    placed = Affine2D().rotate(yaw).translate(x, y) + axes.transData
-    axes.imshow(walls, origin="lower", extent=(0, width, 0, height), transform=placed, zorder=2)
+    by_the_floor = ndimage.maximum_filter(
+        grid.cells == FREE, 2 * math.ceil(THICKEST_WALL / grid.resolution) + 1
+    )
+    is_wall = Image.fromarray(((grid.cells == OCCUPIED) & by_the_floor).astype(np.uint8) * 255)
+    factor = math.ceil(max(is_wall.size) / LARGEST_WALLS)
+    parts = polygons_of(np.asarray(is_wall.reduce(factor)) > 0)
+    rings = [grid.to_points((ring + 0.5) * factor - 0.5) for part in parts for ring in part]
+    # Not `add_patch`, which walks along every ring to find the limits.
+    axes.add_artist(PathPatch(_path_of(rings), facecolor=INK, linewidth=0, zorder=2, in_layout=False))
 
 
 def _draw_label(axes: Axes, room: Room, tint: str, points_a_metre: float, goal_size: float) -> None:
@@ -150,12 +155,14 @@ def _draw_label(axes: Axes, room: Room, tint: str, points_a_metre: float, goal_s
     fitting = 1.5 * math.sqrt(shape.area) * points_a_metre / max(len(title), len(room.id), 8)
     if fitting < FONT_SIZES[0]:
         return
-    size = min(fitting, FONT_SIZES[1])
+    # Matplotlib looks for its font anew for each size.
+    size = int(min(fitting, FONT_SIZES[1]))
     style: Style = {
         "textcoords": "offset points",
         "ha": "center",
         "color": INK,
         "zorder": 6,
+        "in_layout": False,
         "path_effects": [withStroke(linewidth=size / 4, foreground=tint)],
     }
     weight = "normal" if is_nameless else "bold"

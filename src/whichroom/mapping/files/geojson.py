@@ -19,6 +19,7 @@ from whichroom.sources.grids.grid import MAX_CELLS, OCCUPIED, Grid, check_size
 from whichroom.storage import File, replacing
 from whichroom.textfiles import read_text
 
+FORMAT = "whichroom map"
 VERSION = 2
 MAX_CHARACTERS = 100_000_000
 # In all of a map's grids together.
@@ -46,7 +47,7 @@ def write_map(path: File, stored: Stored) -> None:
         for room in stored.rooms
     ]
     about = {
-        "format": "whichroom map",
+        "format": FORMAT,
         "version": VERSION,
         "up": stored.up,
         "frame": stored.frame,

@@ -1,9 +1,10 @@
 """Refuse to save a map over one that holds more."""
 
 import os
+from pathlib import Path
 
 from whichroom.errors import UsageError
-from whichroom.mapping.files.geojson import NewerFormatError, Stored, read_map
+from whichroom.mapping.files.geojson import FORMAT, MAX_CHARACTERS, NewerFormatError, Stored, read_map
 from whichroom.mapping.floor import to_plane
 from whichroom.mapping.heights import LOWEST_STOREY
 from whichroom.mapping.room import Room
@@ -47,5 +48,8 @@ def _map_at(path: File) -> Stored | None:
         return read_map(path) if os.path.isfile(path) else None
     except NewerFormatError:
         raise
-    except UsageError:
+    except UsageError as error:
+        # One slip in an editor must not cost all the names in it.
+        if os.path.getsize(path) <= MAX_CHARACTERS and FORMAT.encode() in Path(path).read_bytes():
+            raise UsageError(f"{error}; mend it, choose another name, or pass --overwrite") from error
         return None

@@ -17,7 +17,6 @@ from whichroom.mapping.room import Doorway, Room, outline_of
 from whichroom.mapping.survey import SHORTEST_STAY
 from whichroom.mapping.trail.stretches import find_stretches, spots_in_view
 from whichroom.mapping.trail.trail import Trail
-from whichroom.taxonomy.catalogue import UNKNOWN
 
 # How far from its path the camera vouches for a room, in metres.
 REACH = 0.75
@@ -49,10 +48,10 @@ def rooms_along_path(floor: Floor, namer: Namer, up: Axis) -> list[Room]:
     rooms = []
     for index, (own, credit) in enumerate(zip(members, credits, strict=True)):
         name = namer.name(credit, TEMPER * log_prior[own].mean(axis=0))
-        if name.scene == UNKNOWN or seconds[own].sum() < SHORTEST_STAY:
+        if seconds[own].sum() < SHORTEST_STAY:
             continue
         stood_at = own[seconds[own] > 0]
-        support = votes[own, namer.scenes.index(name.scene)]
+        support = votes[own, votes[own].sum(axis=0).argmax()]
         middle = np.average(trail.points[own], axis=0, weights=support + 1e-6)
         spot = floor.path[stood_at[np.linalg.norm(trail.points[stood_at] - middle, axis=1).argmin()]]
         arrival = floor.path[own[0]]

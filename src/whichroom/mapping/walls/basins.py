@@ -12,6 +12,9 @@ from whichroom.mapping.walls.raster import ALL_NEIGHBOURS
 
 Labels = NDArray[np.int32]
 
+# This bounds the memory that a large grid takes.
+CELLS_AT_ONCE = 100_000
+
 
 class Gap(NamedTuple):
     """The most open spot on the border of two labels."""
@@ -28,20 +31,33 @@ def find_basins(clearance: Floats) -> tuple[Labels, Floats]:
     is_top = (uphill == np.arange(uphill.size, dtype=np.int32).reshape(uphill.shape)) & (clearance > 0)
     tops, count = ndimage.label(is_top, ALL_NEIGHBOURS)
     peaks = np.zeros(count + 1, np.float32)
-    peaks[tops[is_top]] = clearance[is_top]
-    # Each round doubles how far a cell has climbed.
-    while not np.array_equal(further := uphill.ravel()[uphill], uphill):
-        uphill = further
-    return tops.ravel()[uphill], peaks
+    for strip in _strips(uphill):
+        peaks[tops.ravel()[strip]] = clearance.ravel()[strip]
+    peaks[0] = 0
+    _climb(uphill.ravel())
+    for strip in _strips(uphill):
+        uphill.ravel()[strip] = tops.ravel()[uphill.ravel()[strip]]
+    return uphill, peaks
+
+
+def _strips(raster: Labels) -> list[slice]:
+    return [slice(start, start + CELLS_AT_ONCE) for start in range(0, raster.size, CELLS_AT_ONCE)]
+
+
+def _climb(uphill: Labels) -> None:
+    """Point each cell at its top."""
+    for strip in _strips(uphill):
+        while not np.array_equal(further := uphill[uphill[strip]], uphill[strip]):
+            uphill[strip] = further
 
 
 def _steepest_neighbours(clearance: Floats) -> Labels:
     """As indices into the flattened raster. A top points at itself, and so does a wall."""
     width = clearance.shape[1]
     heights = clearance.ravel()
-    cells = np.flatnonzero(heights).astype(np.int32)
     uphill = np.arange(heights.size, dtype=np.int32)
-    for part in np.array_split(cells, len(cells) // 100_000 + 1):
+    for strip in _strips(uphill):
+        part = strip.start + np.flatnonzero(heights[strip])
         own = heights[part]
         steepest = np.zeros(len(part), np.float32)
         best = part.copy()

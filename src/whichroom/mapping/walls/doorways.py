@@ -4,6 +4,7 @@ The numbers were chosen on the training plans, the training houses and `tools/pl
 """
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,8 @@ ONE_WALL_ENDS = 0.55
 AMPLE_AREA = 6.0
 # Enough to hit the end of a thin wall.
 RAYS = 120
+# This bounds the memory that their rays take.
+GAPS_AT_ONCE = 2_000
 # The second jamb lies at least this far round from the first.
 OPPOSITE = math.radians(135)
 
@@ -58,6 +61,7 @@ def is_doorway(gap: Gap, around: Surroundings, sides: tuple[Side, Side]) -> bool
         closes_a_bay = any(side.is_dead_end for side in sides) and around.thinner_jamb > ONE_WALL_ENDS
         return smaller_area > SMALLEST_BAY and (closes_a_bay or around.thicker_jamb > BOTH_WALLS_END)
     narrower, wider = sorted(side.clearance for side in sides)
+    # A logistic regression. The last two terms are how little the gap narrows the floor on each side.
     log_odds = 1.4
     log_odds += 3.3 * around.thinner_jamb
     log_odds += 2.0 * around.widening
@@ -67,7 +71,12 @@ def is_doorway(gap: Gap, around: Surroundings, sides: tuple[Side, Side]) -> bool
     return log_odds > 0
 
 
-def surroundings_of(gaps: list[Gap], floor: Flags, resolution: float) -> list[Surroundings]:
+def surroundings_of(gaps: list[Gap], floor: Flags, resolution: float) -> Iterator[Surroundings]:
+    for start in range(0, len(gaps), GAPS_AT_ONCE):
+        yield from _measure(gaps[start : start + GAPS_AT_ONCE], floor, resolution)
+
+
+def _measure(gaps: list[Gap], floor: Flags, resolution: float) -> list[Surroundings]:
     first, second = _jambs(gaps, floor, resolution)
     middles = (first + second) / 2
     across = first - second

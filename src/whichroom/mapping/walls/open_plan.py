@@ -8,8 +8,9 @@ from scipy import ndimage
 from whichroom.arrays import Flags, Floats
 from whichroom.mapping.naming import CORRIDOR, ELONGATIONS, Credit, Namer
 from whichroom.mapping.walls.basins import Labels
-from whichroom.mapping.walls.raster import clearance
+from whichroom.mapping.walls.raster import cell_counts, clearance, stride_for
 from whichroom.mapping.walls.sight_lines import SightLines
+from whichroom.mapping.walls.spaces import MOST_HALF_WIDTH
 from whichroom.sources.grids.grid import Grid
 
 # In metres. A shorter space is one room, whatever stands in its corners.
@@ -19,9 +20,11 @@ SHORTEST_AREA = 2.0
 CUT_SPACING = 0.25
 # Each needs this much weight of views, and this confidence.
 LEAST_WEIGHT = 1.5
-LEAST_CONFIDENCE = 0.7
+LEAST_CONFIDENCE = 0.75
 # A space that is narrower than this many metres, and long, is a corridor: its views show the rooms off it.
 NARROWEST_SPACE = 2.5
+# And so is any whose area is this many times its width squared.
+MOST_ELONGATION = 8.0
 # Each round may halve every space again.
 ROUNDS = 3
 
@@ -54,25 +57,20 @@ def split_open_plans(labels: Labels, grid: Grid, lines: SightLines, namer: Namer
 
 def _far_end(inside: Flags, targets: Floats, credit: Credit, namer: Namer, resolution: float) -> Flags | None:
     """The cells to split off, if any."""
-    places = np.argwhere(inside)[:, ::-1]
+    stride = stride_for(inside)
+    sample = inside[::stride, ::stride]
+    places = stride * np.argwhere(sample)[:, ::-1]
     variances, axes = np.linalg.eigh(np.cov(places.T))
     # As for a rectangle, whichever way it is turned.
     lengths = np.sqrt(12 * variances.clip(min=0)) * resolution
-    if lengths.max() < SHORTEST_SPACE or _is_corridor(inside, resolution):
+    if lengths.max() < SHORTEST_SPACE or _is_corridor(sample, stride * resolution):
         return None
     cuts = []
     for direction in axes.T[lengths >= SHORTEST_SPACE]:
         along = places @ direction
         margin = SHORTEST_AREA / resolution
         offsets = np.arange(along.min() + margin, along.max() - margin, CUT_SPACING / resolution)
-        near_areas = np.searchsorted(np.sort(along), offsets) * resolution**2
-        areas = zip(len(places) * resolution**2 - near_areas, near_areas, strict=True)
-        purities = np.array(
-            [
-                _purity(targets @ direction > offset, both, credit, namer)
-                for offset, both in zip(offsets, areas, strict=True)
-            ]
-        )
+        purities = np.array([_purity(targets @ direction > offset, credit, namer) for offset in offsets])
         if purities.any():
             # Between two groups of views many cuts are as good, and the middle one is the fairest.
             cuts.append(
@@ -81,8 +79,9 @@ def _far_end(inside: Flags, targets: Floats, credit: Credit, namer: Namer, resol
     if not cuts:
         return None
     cut = max(cuts, key=lambda each: each.purity)
-    is_beyond = np.zeros_like(inside)
-    is_beyond[inside] = places @ cut.direction > cut.offset
+    across, down = cut.direction
+    rows, columns = np.ogrid[: len(inside), : inside.shape[1]]
+    is_beyond = inside & (across * columns > cut.offset - down * rows)
     # A straight cut through a bent space leaves scraps, which go with the area that they touch.
     near_end = _largest_part(inside & ~_largest_part(is_beyond))
     far_end: Flags = inside & ~near_end
@@ -90,16 +89,18 @@ def _far_end(inside: Flags, targets: Floats, credit: Credit, namer: Namer, resol
 
 
 def _is_corridor(inside: Flags, resolution: float) -> bool:
-    width = 2 * clearance(inside, NARROWEST_SPACE / resolution).max()
-    return bool(width * resolution < NARROWEST_SPACE and inside.sum() / width**2 > ELONGATIONS[0])
+    width = 2 * clearance(inside, MOST_HALF_WIDTH / resolution).max()
+    elongation = inside.sum() / width**2
+    is_narrow = width * resolution < NARROWEST_SPACE
+    return bool(elongation > (ELONGATIONS[0] if is_narrow else MOST_ELONGATION))
 
 
-def _purity(is_beyond: Flags, areas: tuple[float, float], credit: Credit, namer: Namer) -> float:
+def _purity(is_beyond: Flags, credit: Credit, namer: Namer) -> float:
     """How well a cut parts the views, as a share of their votes; 0 unless each side is clearly its own."""
     sides = [credit.only(chosen) for chosen in (is_beyond, ~is_beyond)]
     if min(map(namer.weight_of, sides)) < LEAST_WEIGHT:
         return 0.0
-    names = [namer.name(side, namer.size_prior(area)) for side, area in zip(sides, areas, strict=True)]
+    names = [namer.name(side) for side in sides]
     kinds = {name.kind for name in names}
     if len(kinds - {CORRIDOR}) < 2 or min(name.confidence for name in names) < LEAST_CONFIDENCE:
         return 0.0
@@ -108,6 +109,6 @@ def _purity(is_beyond: Flags, areas: tuple[float, float], credit: Credit, namer:
 
 
 def _largest_part(cells: Flags) -> Flags:
-    parts, _ = ndimage.label(cells)
-    largest: Flags = parts == np.bincount(parts[cells]).argmax()
+    parts, count = ndimage.label(cells)
+    largest: Flags = parts == 1 + cell_counts(parts, count)[1:].argmax()
     return largest

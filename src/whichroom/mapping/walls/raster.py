@@ -4,6 +4,7 @@ import itertools
 import math
 from typing import Any
 
+import contourpy
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
@@ -13,6 +14,7 @@ from whichroom.arrays import Flags, Floats
 ALL_NEIGHBOURS = np.ones((3, 3), bool)
 # SciPy takes 40 bytes a cell for distances, so a large raster is measured in tiles of this side.
 TILE = 600
+MOST_CELLS = 1_000_000
 # Half a cell, so that a ray does not slip through a thin wall.
 RAY_STEP = 0.5
 
@@ -21,13 +23,37 @@ def clearance(is_open: Flags, limit: float) -> Floats:
     """From each cell to the nearest that is not open, up to `limit`."""
     distances = np.zeros(is_open.shape, np.float32)
     margin = math.ceil(limit) + 1
-    padded = np.pad(is_open, margin)
+    # Nothing is open beyond the edge.
+    padded = np.pad(is_open, 1)
     for top, left in itertools.product(*(range(0, side, TILE) for side in is_open.shape)):
-        tile = padded[top : top + TILE + 2 * margin, left : left + TILE + 2 * margin]
-        if tile.any():
-            measured = np.full(tile.shape, limit) if tile.all() else ndimage.distance_transform_edt(tile)
-            distances[top : top + TILE, left : left + TILE] = measured[margin:-margin, margin:-margin]
-    return np.minimum(distances, limit, out=distances)
+        own = distances[top : top + TILE, left : left + TILE]
+        first_row = max(top + 1 - margin, 0)
+        first_column = max(left + 1 - margin, 0)
+        tile = padded[first_row : top + TILE + margin, first_column : left + TILE + margin]
+        if tile.all():
+            own[:] = limit
+        elif tile.any():
+            measured = ndimage.distance_transform_edt(tile)[top + 1 - first_row :, left + 1 - first_column :]
+            own[:] = np.minimum(measured[: len(own), : own.shape[1]], limit)
+    return distances
+
+
+def stride_for(inside: Flags) -> int:
+    """Of a large room, every so many cells are enough to find its shape and its middle."""
+    stride = math.ceil(math.sqrt(inside.size / MOST_CELLS))
+    return stride if inside[::stride, ::stride].any() else 1
+
+
+def polygons_of(inside: Flags) -> list[list[Floats]]:
+    """For each part, its outer ring and then its holes. A tall part comes in strips, to save memory."""
+    padded = np.pad(inside, 1)
+    parts = []
+    for top in range(0, len(padded) - 1, TILE):
+        contours = contourpy.contour_generator(z=padded[top : top + TILE + 1], fill_type="OuterOffset")
+        filled: Any = contours.filled(0.5, 2)
+        for points, starts in zip(*filled, strict=True):
+            parts.append(np.split(points + np.array([-1, top - 1]), starts[1:-1]))
+    return parts
 
 
 def values_at(raster: NDArray[Any], places: Floats) -> NDArray[Any]:

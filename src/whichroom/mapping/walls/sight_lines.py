@@ -17,6 +17,8 @@ RAYS = 15
 LONGEST_SIGHT = 8.0
 # A wall that is nearer than this fills the picture, which then says that much less.
 ROOMY_SIGHT = 2.0
+# Most of the floor in a picture lies about this near, however far the room goes on.
+FLOOR_IN_VIEW = 2.0
 # A room that fills less of a picture is not what the picture is of.
 LEAST_SHARE = 0.5
 
@@ -32,7 +34,8 @@ class SightLines:
         lengths = ray_lengths(labels, starts, angles, LONGEST_SIGHT / grid.resolution) * has_heading
         self._ends = starts + lengths[..., None] * directions(angles)
         self._worth = np.where(has_heading, np.minimum(lengths * grid.resolution / ROOMY_SIGHT, 1), 1)
-        self.targets: Floats = (starts[:, 0] + 2 * self._ends.mean(axis=1)) / 3
+        middles = np.minimum(lengths / 2, FLOOR_IN_VIEW / grid.resolution)
+        self.targets: Floats = (starts + middles[..., None] * directions(angles)).mean(axis=1)
         """The (column, row) of the middle of the floor that each view shows."""
 
     def credits(self, labels: Labels) -> list[Credit]:

@@ -2,9 +2,8 @@
 
 import math
 from collections import defaultdict
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-import contourpy
 import numpy as np
 import shapely
 from scipy import ndimage
@@ -12,7 +11,7 @@ from scipy import ndimage
 from whichroom.arrays import Flags, Floats, Integers
 from whichroom.mapping.room import outline_of
 from whichroom.mapping.walls.basins import Labels, border_cells
-from whichroom.mapping.walls.raster import ALL_NEIGHBOURS, cell_counts, clearance
+from whichroom.mapping.walls.raster import ALL_NEIGHBOURS, cell_counts, clearance, polygons_of, stride_for
 from whichroom.mapping.walls.splitting import NARROWEST_DOOR
 from whichroom.sources.grids.grid import FREE, Grid
 
@@ -20,12 +19,23 @@ from whichroom.sources.grids.grid import FREE, Grid
 LEAST_CLEARANCE = 0.3
 # It has this much where it can. More would only draw it away from the room's middle.
 AMPLE_CLEARANCE = 0.7
+# There is less between the chairs around a table.
+OPEN_CLEARANCE = 0.55
 # A small robot gets through where there is this much.
 DRIVABLE_CLEARANCE = 0.2
 # A room that is more than twice this across is simply wide.
 MOST_HALF_WIDTH = 5.0
 # In cells. It takes the steps out of a slanting wall.
 OUTLINE_TOLERANCE = 0.75
+
+
+Box: TypeAlias = tuple[slice, slice]
+
+
+class _Middle(NamedTuple):
+    point: tuple[float, float]
+    is_clear: bool
+    width: float
 
 
 class Opening(NamedTuple):
@@ -48,44 +58,64 @@ class Space(NamedTuple):
 
 def spaces_of(labels: Labels, grid: Grid) -> list[Space]:
     """The first is that of label 1."""
-    # To the edge of the nearest obstacle, and not to its middle.
-    clearances = clearance(grid.cells == FREE, AMPLE_CLEARANCE / grid.resolution + 1)
-    clearances -= 1
-    clearances *= grid.resolution
-    drivable, count = ndimage.label(clearances >= DRIVABLE_CLEARANCE)
-    extents = cell_counts(drivable, count)
     openings = _openings(labels, grid)
+    boxes = ndimage.find_objects(labels)
+    middles = _middles(labels, boxes, grid)
     spaces = []
-    for index, box in enumerate(ndimage.find_objects(labels)):
+    for index, (box, middle) in enumerate(zip(boxes, middles, strict=True)):
         inside = labels[box] == index + 1
-        corner = np.array([box[1].start, box[0].start])
-        depths = clearance(inside, MOST_HALF_WIDTH / grid.resolution) * grid.resolution
-        place, is_clear = _best_spot(inside, np.minimum(clearances[box], depths), drivable[box], extents)
-        x, y = grid.to_points(corner + place).round(3).tolist()
+        yaw = _yaw_into_room(middle.point, openings[index])
         spaces.append(
             Space(
-                outline=_outline(inside, corner, grid),
-                area=float(inside.sum() * grid.resolution**2),
-                width=2 * float(depths.max()),
-                middle=(x, y),
-                goal=(x, y, _yaw_into_room((x, y), openings[index])) if is_clear else None,
+                outline=_outline(inside, _corner(box), grid),
+                area=np.count_nonzero(inside) * grid.resolution**2,
+                width=middle.width,
+                middle=middle.point,
+                goal=(*middle.point, yaw) if middle.is_clear else None,
                 openings=openings[index],
             )
         )
     return spaces
 
 
-def _best_spot(
-    inside: Flags, clearances: Floats, drivable: Labels, extents: Integers
-) -> tuple[Integers, bool]:
-    """Its (column, row), and whether it is clear enough for a goal."""
+def _corner(box: Box) -> Integers:
+    return np.array([box[1].start, box[0].start])
+
+
+def _middles(labels: Labels, boxes: list[Box], grid: Grid) -> list[_Middle]:
+    # To the edge of the nearest obstacle, and not to its middle.
+    clearances = clearance(grid.cells == FREE, AMPLE_CLEARANCE / grid.resolution + 1)
+    clearances -= 1
+    clearances *= grid.resolution
+    drivable, count = ndimage.label(clearances >= DRIVABLE_CLEARANCE)
+    extents = cell_counts(drivable, count)
+    middles = []
+    for label, box in enumerate(boxes, 1):
+        stride = stride_for(labels[box] == label)
+        sample = tuple(slice(side.start, side.stop, stride) for side in box)
+        inside = labels[sample] == label
+        spacing = stride * grid.resolution
+        depths = clearance(inside, MOST_HALF_WIDTH / spacing) * spacing
+        place, is_clear = _best_spot(
+            inside, np.minimum(clearances[sample], depths), extents[drivable[sample]]
+        )
+        x, y = grid.to_points(_corner(box) + stride * place).round(3).tolist()
+        middles.append(_Middle((x, y), is_clear, 2 * float(depths.max())))
+    return middles
+
+
+def _best_spot(inside: Flags, clearances: Floats, reach: Integers) -> tuple[Integers, bool]:
+    """Its (column, row), and whether it is clear enough. `reach` is how much floor each cell leads to."""
     is_clear = inside & (clearances >= LEAST_CLEARANCE)
     places = np.argwhere(is_clear if is_clear.any() else inside)
     cells = tuple(places.T)
     from_middle = np.linalg.norm(places - ndimage.center_of_mass(inside), axis=1)
-    # The floor under a table is clear too, but its chairs cut it off from the rest.
-    reachable = extents[drivable[cells]]
-    best = np.lexsort((from_middle, -np.minimum(clearances[cells], AMPLE_CLEARANCE), -reachable))[0]
+    # The floor under a table is clear too, but its chairs cut it off from the room's open floor.
+    open_floors, _ = ndimage.label(inside & (clearances >= OPEN_CLEARANCE))
+    openness = np.bincount(open_floors.ravel())[open_floors[cells]] * (open_floors[cells] > 0)
+    ample = np.minimum(clearances[cells], AMPLE_CLEARANCE)
+    # The last key counts most.
+    best = np.lexsort((from_middle, -ample, -openness, -reach[cells]))[0]
     return places[best, ::-1], bool(is_clear.any())
 
 
@@ -98,14 +128,9 @@ def _yaw_into_room(goal: tuple[float, float], openings: list[Opening]) -> float:
 
 
 def _outline(inside: Flags, corner: Integers, grid: Grid) -> dict[str, Any]:
-    contours = contourpy.contour_generator(z=np.pad(inside, 1), fill_type="OuterOffset")
-    parts = []
-    points: Any
-    for points, starts in zip(*contours.filled(0.5, 2), strict=True):
-        shell, *holes = np.split(grid.to_points(points + corner - 1), starts[1:-1])
-        parts.append(shapely.Polygon(shell, holes))
-    largest = max(parts, key=lambda part: part.area)
-    return outline_of(largest.simplify(OUTLINE_TOLERANCE * grid.resolution))
+    whole = shapely.union_all([shapely.Polygon(shell, holes) for shell, *holes in polygons_of(inside)])
+    smooth = whole.simplify(OUTLINE_TOLERANCE)
+    return outline_of(shapely.transform(smooth, lambda places: grid.to_points(places + corner)))
 
 
 def _openings(labels: Labels, grid: Grid) -> dict[int, list[Opening]]:

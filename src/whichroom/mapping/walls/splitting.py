@@ -55,10 +55,7 @@ class _Floor(Regions):
 def split_into_rooms(grid: Grid) -> Labels:
     """Each cell's room, from 1; 0 where there is none. Furniture that stands free is part of its room."""
     is_floor = floor_of(grid)
-    clearances = clearance(is_floor, MOST_CLEARANCE / grid.resolution)
-    clearances *= grid.resolution
-    basins, peaks = find_basins(clearances)
-    gaps = find_gaps(basins, clearances)
+    basins, peaks, gaps = _watershed(is_floor, grid.resolution)
     floor = _Floor(peaks, cell_counts(basins, len(peaks) - 1) * grid.resolution**2)
 
     _join_open_floor(floor, gaps)
@@ -66,6 +63,13 @@ def split_into_rooms(grid: Grid) -> Labels:
     _join_across_pinches(floor, gaps, is_floor, grid.resolution)
     _join_niches(floor, gaps)
     return _without_outdoors(_numbered(floor)[basins])
+
+
+def _watershed(is_floor: Flags, resolution: float) -> tuple[Labels, Floats, list[Gap]]:
+    clearances = clearance(is_floor, MOST_CLEARANCE / resolution)
+    clearances *= resolution
+    basins, peaks = find_basins(clearances)
+    return basins, peaks, find_gaps(basins, clearances)
 
 
 def _join_open_floor(floor: _Floor, gaps: list[Gap]) -> None:

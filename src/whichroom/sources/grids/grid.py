@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from whichroom.arrays import Floats
+from whichroom.arrays import Floats, Integers
 from whichroom.errors import UsageError
 from whichroom.geometry import FARTHEST
 
@@ -69,7 +69,7 @@ class Grid:
         places: Floats = (points - self.origin[:2]) @ self._rotation / self.resolution - 0.5
         return places
 
-    def to_points(self, places: Floats) -> Floats:
+    def to_points(self, places: Floats | Integers) -> Floats:
         """(column, row) → (x, y)"""
         points: Floats = (places + 0.5) * self.resolution @ self._rotation.T + self.origin[:2]
         return points

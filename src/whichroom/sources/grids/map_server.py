@@ -1,5 +1,6 @@
 """Read map_server's YAML file and its picture."""
 
+import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -59,6 +60,10 @@ def read_description(path: Path) -> Description:
             raise UsageError(f"{path}: `{key}` takes numbers, with a point for decimals") from None
 
     image = path.parent / Path(text("image").replace("\\", "/"))
+    if not os.path.exists(image):
+        # map_saver writes the path that the picture had on the robot.
+        beside = path.parent / image.name
+        image = beside if os.path.exists(beside) else image
     origin = fields.get("origin")
     if not isinstance(origin, list) or len(origin) != 3:
         raise UsageError(f"{path} needs `origin: [x, y, yaw]`")
