@@ -12,7 +12,7 @@ from tools.data import ROOT
 from tools.plans import write_grid
 from whichroom import RoomMap, UsageError, build_map
 from whichroom.mapping.live import LiveMap
-from whichroom.sources.grids.grid import UNSEEN
+from whichroom.sources.grids.grid import OCCUPIED, UNSEEN
 
 
 @pytest.fixture
@@ -91,6 +91,14 @@ def test_a_grown_grid_adds_rooms_and_a_changed_one_loses_none(flat, tmp_path):
         updated = build_map(tracks(look_around(2, 4, "kitchen")), update=flat, grid=grid)
         assert ids_at_the_spots(updated) == ids_at_the_spots(flat)
         assert updated.route("bedroom-1", "bedroom-2")
+
+
+def test_a_kept_room_loses_a_goal_that_is_now_blocked(flat, tmp_path):
+    grid = flat_grid(open_plan=True)
+    grid.cells[76:84, 116:124] = OCCUPIED
+    updated = build_map(update=flat, grid=write_grid(grid, tmp_path / "changed.yaml"))
+    goals = [updated.at(x, 5.5).goal for x in (2, 6)]
+    assert goals[0] and (goals[1] is None or math.dist(goals[1][:2], (6, 4)) > 0.5)
 
 
 def test_walls_can_come_later(tmp_path):

@@ -4,7 +4,6 @@ import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from whichroom.errors import UsageError
@@ -101,7 +100,7 @@ def _merged_as_before(fresh: Sequence[Room], old: Sequence[Room]) -> list[Room]:
 
 
 def _joined(parts: list[Room], whole: Room) -> list[Room]:
-    """From the part that the whole had its position in, and then whichever touch."""
+    """From the part that the whole had its goal in, and then whichever touch."""
     import shapely
 
     if len(parts) == 1:
@@ -112,10 +111,10 @@ def _joined(parts: list[Room], whole: Room) -> list[Room]:
     while rest:
         nearest = min(rest, key=lambda part: part.shape.distance(room.shape))
         rest.remove(nearest)
-        apart.append(nearest)
-        with suppress(UsageError):
+        try:
             room = merged(room, nearest)
-            apart.pop()
+        except UsageError:
+            apart.append(nearest)
     return [room, *apart]
 
 

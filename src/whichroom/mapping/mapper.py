@@ -14,8 +14,8 @@ from whichroom.mapping.identity import Ids, identified
 from whichroom.mapping.naming import Namer
 from whichroom.mapping.room import Room
 from whichroom.mapping.room_map import RoomMap, longest_visited_first
-from whichroom.mapping.storeys import paths_by_floor, with_visits
-from whichroom.mapping.survey import Survey, Visit
+from whichroom.mapping.storeys import Paths, paths_by_floor, with_visits
+from whichroom.mapping.survey import Survey
 from whichroom.mapping.trail.rooms import rooms_along_path
 from whichroom.mapping.walls.walls import Walls
 from whichroom.sources.grids.grid import Grid
@@ -61,11 +61,14 @@ class Mapper:
         old_floors = self.old.floors if self.old else ()
         # In the old map's order, and then the new ones.
         floors = with_visits(old_floors, visits)
-        if not (self._partial or self._walls):
-            self._check_on_stored_grids(floors, visits)
-        if self._walls and (on_grid := self._floor_on_grid(floors, visits, frame)) is not None:
+        paths = paths_by_floor(floors, visits)
+        on_grid = self._floor_on_grid(floors, paths, frames)
+        if self._walls and on_grid is not None:
             floors[on_grid] = replace(floors[on_grid], grid=self._walls.grid)
             frame = self._walls.grid.frame
+            paths.pop(on_grid, None)
+        if not self._partial:
+            self._check_on_stored_grids(floors, paths)
 
         kinds = dict(self.old.kinds) if self.old else {}
         for survey in surveys:
@@ -86,12 +89,17 @@ class Mapper:
         if floor is before:
             return old_rooms
         namer = Namer(floor.sightings, kinds)
-        if floor.grid:
-            found = self._walls_of(floor.grid).rooms(floor, namer, up)
-        else:
+        if floor.grid is None:
             found = rooms_along_path(floor, namer, up)
-        has_new_walls = bool(floor.grid and before and not before.grid)
-        return identified(longest_visited_first(found), old_rooms, ids, has_new_walls=has_new_walls)
+            return identified(longest_visited_first(found), old_rooms, ids, has_new_walls=False)
+        walls = self._walls_of(floor.grid)
+        found = walls.rooms(floor, namer, up)
+        has_new_walls = bool(before and not before.grid)
+        rooms = identified(longest_visited_first(found), old_rooms, ids, has_new_walls=has_new_walls)
+        # A room that was kept as it was has its goal from an older grid.
+        return [
+            replace(room, goal=None) if room.goal and walls.blocks(room.goal[:2]) else room for room in rooms
+        ]
 
     def _walls_of(self, grid: Grid) -> Walls:
         for walls in (self._walls, *self._stored_walls):
@@ -136,33 +144,33 @@ class Mapper:
             return "z"
         return flattest_axis(np.vstack([survey.points("") for survey in surveys]))
 
-    def _floor_on_grid(self, floors: list[Floor], visits: list[Visit], frame: str) -> int | None:
+    def _floor_on_grid(self, floors: list[Floor], paths: Paths, frames: list[str]) -> int | None:
         """Of those that the camera went over without crossing its walls, the nearest to the ground."""
-        assert self._walls
         walls = self._walls
-        if self._is_grid_optional and frame not in ("", walls.grid.frame):
+        if walls is None:
+            return None
+        if self._is_grid_optional and (others := set(frames) - {"", walls.grid.frame}):
             log.warning(
-                "The grid is left out: TF does not lead from %s to its frame, %s.", frame, walls.grid.frame
+                "The grid is left out: TF does not lead from %s to %s.", min(others), walls.grid.frame
             )
             return None
-        paths = paths_by_floor(floors, visits) or {
-            index: [floor.path_points] for index, floor in enumerate(floors) if floor.path
-        }
+        paths = paths or {index: [floor.path_points] for index, floor in enumerate(floors) if floor.path}
         nearest_first = sorted(paths or [0], key=lambda index: abs(floors[index].height))
         for index in nearest_first:
             if all(map(walls.holds, paths.get(index, []))):
                 return index
-        if self._partial:
+        # A recording's own TF vouches for its own grid, even if doors were shut or furniture has moved.
+        if self._partial or (self._is_grid_optional and all(frames)):
             return nearest_first[0]
         if not self._is_grid_optional:
             raise _off_the_grid()
         log.warning("The grid is left out: the camera's path crosses its walls, or lies outside it.")
         return None
 
-    def _check_on_stored_grids(self, floors: Sequence[Floor], visits: list[Visit]) -> None:
-        for index, paths in paths_by_floor(floors, visits).items():
+    def _check_on_stored_grids(self, floors: Sequence[Floor], paths: Paths) -> None:
+        for index, own_paths in paths.items():
             grid = floors[index].grid
-            if grid and not all(map(self._walls_of(grid).holds, paths)):
+            if grid and not all(map(self._walls_of(grid).holds, own_paths)):
                 raise _off_the_grid()
 
 

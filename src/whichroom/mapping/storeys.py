@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from whichroom.mapping.floor import Floor, Sighting, Spot
 from whichroom.mapping.heights import LOWEST_STOREY, MAX_FLOORS, floor_heights, nearest_floors
 from whichroom.mapping.survey import Visit
 
+Paths: TypeAlias = dict[int, list[Floats]]
 Placed = TypeVar("Placed", Spot, Sighting)
 
 
@@ -35,7 +36,7 @@ def with_visits(old: Sequence[Floor], visits: Sequence[Visit]) -> list[Floor]:
     return floors
 
 
-def paths_by_floor(floors: Sequence[Floor], visits: Sequence[Visit]) -> dict[int, list[Floats]]:
+def paths_by_floor(floors: Sequence[Floor], visits: Sequence[Visit]) -> Paths:
     """For each floor that was visited, each visit's points on it."""
     paths = defaultdict(list)
     for visit in visits:

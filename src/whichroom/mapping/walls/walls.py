@@ -12,7 +12,7 @@ from whichroom.mapping.room import Doorway, Room
 from whichroom.mapping.walls.open_plan import split_open_plans
 from whichroom.mapping.walls.raster import values_at
 from whichroom.mapping.walls.sight_lines import SightLines
-from whichroom.mapping.walls.spaces import Space, spaces_of
+from whichroom.mapping.walls.spaces import LEAST_CLEARANCE, Space, spaces_of
 from whichroom.mapping.walls.splitting import split_into_rooms
 from whichroom.sources.grids.grid import OCCUPIED, Grid
 
@@ -39,6 +39,16 @@ class Walls:
         in_room = values_at(self._labels, steps) > 0
         in_wall = ~in_room & (values_at(self.grid.cells, steps) == OCCUPIED)
         return bool(in_room.mean() >= LEAST_IN_ROOMS and in_wall.any(axis=1).mean() <= MOST_IN_WALLS)
+
+    def blocks(self, point: tuple[float, float]) -> bool:
+        """Whether anything is known to stand too near it for a goal."""
+        reach = LEAST_CLEARANCE / self.grid.resolution
+        steps = np.arange(-int(reach), int(reach) + 1)
+        square = np.stack(np.meshgrid(steps, steps), axis=-1)
+        disc = square[np.linalg.norm(square, axis=-1) <= reach]
+        return bool(
+            (values_at(self.grid.cells, self.grid.to_cells(np.array(point)) + disc) == OCCUPIED).any()
+        )
 
     def rooms(self, floor: Floor, namer: Namer, up: Axis) -> list[Room]:
         """Each one's id is its index, until `identity.py` gives it a lasting one."""
