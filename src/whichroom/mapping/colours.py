@@ -1,7 +1,7 @@
 """A colour for each kind of room, for plans and for RViz."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from whichroom.mapping.naming import CORRIDOR
 from whichroom.mapping.room import Room
@@ -19,11 +19,14 @@ TINTS = (
     "#c2d37e",
     "#d1ab8f",
 )
-# These two stay in the background.
-PLAIN = {UNKNOWN: "#dfe3e8", CORRIDOR: "#f1ead9"}
+# These stay in the background. Unknown rooms take turns, so that they can be told apart.
+CORRIDOR_TINT = "#f1ead9"
+UNKNOWN_TINTS = ("#dfe3e8", "#cbd8e6", "#d5e2d6", "#e4d9e3", "#e6ddd2", "#cfe2e3", "#d6d5e8")
 
 
-def colours_of(rooms: Iterable[Room]) -> dict[str, str]:
-    """By kind."""
-    kinds = sorted({room.kind for room in rooms} - PLAIN.keys())
-    return PLAIN | dict(zip(kinds, itertools.cycle(TINTS)))
+def colours_of(rooms: Sequence[Room]) -> dict[str, str]:
+    """By id."""
+    kinds = sorted({room.kind for room in rooms} - {UNKNOWN, CORRIDOR})
+    by_kind = {CORRIDOR: CORRIDOR_TINT, **dict(zip(kinds, itertools.cycle(TINTS)))}
+    unknown_tints = itertools.cycle(UNKNOWN_TINTS)
+    return {room.id: by_kind.get(room.kind) or next(unknown_tints) for room in rooms}

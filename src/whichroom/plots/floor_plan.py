@@ -97,7 +97,7 @@ def _draw_floor(
     axes: Axes, floor: Floor, rooms: list[Room], colours: dict[str, str], points_a_metre: float
 ) -> None:
     patches = [PathPatch(_path_of(room.outline["coordinates"])) for room in rooms]
-    tints = [colours[room.kind] for room in rooms]
+    tints = [colours[room.id] for room in rooms]
     # With walls, the tint runs on under them. Without, a white line parts the rooms.
     edges = tints if floor.grid else "white"
     width = 0.08 * points_a_metre
@@ -117,7 +117,7 @@ def _draw_floor(
     axes.add_collection(LineCollection(lines, color=GOAL["markerfacecolor"], linewidth=size / 4, zorder=4))
     axes.plot(*goals[:, :2].T, linestyle="", markersize=size, zorder=5, **GOAL)
     for room in rooms:
-        _draw_label(axes, room, colours[room.kind], points_a_metre, size)
+        _draw_label(axes, room, colours[room.id], points_a_metre, size)
 
 
 def _steps(spots: Floats) -> list[Floats]:

@@ -29,7 +29,7 @@ def markers_of(room_map: RoomMap) -> Any:
     colours = colours_of(room_map.rooms)
     markers = [Marker(header=header, action=Marker.DELETEALL)]
     for number, room in enumerate(room_map.rooms):
-        red, green, blue = (value / 255 for value in ImageColor.getrgb(colours[room.kind]))
+        red, green, blue = (value / 255 for value in ImageColor.getrgb(colours[room.id]))
         colour = ColorRGBA(r=red, g=green, b=blue, a=1.0)
         level = room_map.floors[room.floor].height - room_map.floors[0].height + LIFT
         for fields in _parts_of(room, level):
