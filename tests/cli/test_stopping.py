@@ -1,6 +1,7 @@
 """Real processes, stopped by real signals."""
 
 import itertools
+import json
 import random
 import signal
 import subprocess
@@ -67,7 +68,7 @@ def test_a_reader_that_leaves_costs_no_file(camera, tour, tmp_path):
 
 def test_a_killed_watch_leaves_a_video_that_plays(camera, tmp_path):
     with watching(camera, tmp_path / "out") as watch:
-        next(line for line in watch.stdout if b'"time": 5.' in line)
+        next(line for line in watch.stdout if json.loads(line)["time"] >= 5)
         watch.kill()
     [left] = (tmp_path / "out").glob("whichroom-partial-*.mp4")
     assert list(video_frames(str(left)))[-1].time > 1
