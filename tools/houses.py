@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from whichroom.sources.grids.grid import FREE
-from whichroom.sources.grids.map_server import read_grid_file
+from whichroom.sources.grids.opening import open_grid
 
 # In metres.
 DOOR_TOLERANCE = 0.75
@@ -33,7 +33,7 @@ def score_with_grid(room_map, house):
     counts = Counter(rooms=len(truth), outlined=len(matches), goals=len(room_map.rooms))
     counts["named"] = sum(room.scene in truth[name][1] for name, room in matches.items())
 
-    grid = read_grid_file(house / "map.yaml")
+    grid = open_grid(house / "map.yaml")[0]
     obstacles = grid.to_points(np.argwhere(grid.cells != FREE)[:, ::-1])
     for name, room in matches.items():
         if room.goal and truth[name][0].contains(shapely.Point(room.goal[:2])):

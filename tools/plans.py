@@ -8,7 +8,7 @@ from PIL import Image
 from scipy import ndimage
 
 from whichroom.sources.grids.grid import FREE, OCCUPIED, UNSEEN, Grid
-from whichroom.sources.grids.map_server import read_grid_file
+from whichroom.sources.grids.opening import open_grid
 
 RESOLUTION = 0.05
 # Bormann et al. count no smaller area, in cells, as a room.
@@ -141,7 +141,7 @@ def published_plan(yaml_path):
     closed = np.asarray(Image.open(yaml_path.with_name(f"{yaml_path.stem}-rooms.png")).convert("L"))[::-1]
     rooms, _ = ndimage.label(closed > 250)
     rooms[np.bincount(rooms.ravel())[rooms] <= SMALLEST_ROOM] = 0
-    grid = read_grid_file(yaml_path)
+    grid = open_grid(yaml_path)[0]
     # That picture has no furniture.
     return Plan(grid, rooms * (grid.cells == FREE))
 

@@ -40,6 +40,11 @@ def unit_quaternion(x: float, y: float, z: float, w: float) -> Quaternion | None
     return x / length, y / length, z / length, w / length
 
 
+def turn_of(yaw: float) -> Quaternion:
+    """About z, by that many radians."""
+    return 0.0, 0.0, math.sin(yaw / 2), math.cos(yaw / 2)
+
+
 def compose(outer: Position, inner: Position) -> Position:
     """`inner` is relative to `outer`. The result is in `outer`'s own frame."""
     turn = outer.orientation or NO_TURN

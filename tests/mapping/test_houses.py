@@ -6,7 +6,7 @@ from PIL import Image
 from tests.recordings import OPTICAL_TURN, Recorder, house_frames, jpeg
 from tools.houses import score_with_grid, score_without_grid
 from whichroom import RoomMap
-from whichroom.sources.grids.map_server import read_grid_file
+from whichroom.sources.grids.opening import open_grid
 
 
 @pytest.fixture
@@ -22,7 +22,7 @@ def test_a_bag_with_its_own_map_and_then_a_second_visit(house, run, tmp_path):
     for time, picture, x, y, turn in house_frames(house, "high"):
         bag.link("/tf", time, "odom", "base_link", x, turn, y)
         bag.compressed("/camera/image_raw/compressed", time, jpeg(picture, quality=90))
-    bag.grid("/map", time, read_grid_file(house / "map.yaml"))
+    bag.grid("/map", time, open_grid(house / "map.yaml")[0])
     path = tmp_path / "home.geojson"
     run("map", bag.write(tmp_path / "bag"), "-e", "home", "-o", path, "-o", tmp_path / "home.png")
     first = RoomMap.load(path)

@@ -82,7 +82,8 @@ def test_any_grid_gives_a_sound_map(seed, rows, columns, block):
 
 def test_the_origin_moves_and_turns_the_rooms(tmp_path):
     room_map = build_map(grid=write_flat(tmp_path, origin=(10.0, -5.0, math.pi / 2)))
-    assert room_map.at(10 - 4, -5 + 10).goal[:2] == pytest.approx((6, 5), abs=0.1)
+    x, y, yaw = room_map.at(10 - 4, -5 + 10).goal
+    assert (x, y, yaw % math.tau) == pytest.approx((6, 5, math.pi), abs=0.1)
 
 
 @pytest.mark.parametrize("resolution", [0.01, 0.025, 0.1])

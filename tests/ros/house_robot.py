@@ -22,7 +22,7 @@ from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
 from tests.recordings import OPTICAL_TURN, house_frames, jpeg, percentages
-from whichroom.sources.grids.map_server import read_grid_file
+from whichroom.sources.grids.opening import open_grid
 
 house, map_path, *command = sys.argv[1:]
 is_first_run = not os.path.exists(map_path)
@@ -64,7 +64,7 @@ def transform(parent, child, x, y, turn):
 
 
 def publish_grid():
-    grid = read_grid_file(Path(house) / "map.yaml")
+    grid = open_grid(Path(house) / "map.yaml")[0]
     message = OccupancyGrid(header=Header(frame_id="map"), data=array.array("b", percentages(grid)))
     message.info.height, message.info.width = grid.cells.shape
     message.info.resolution = grid.resolution

@@ -8,7 +8,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from whichroom.errors import UsageError, WhichroomError
 from whichroom.geometry import Position
-from whichroom.mapping.floor import to_plane
 from whichroom.mapping.mapper import Mapper
 from whichroom.mapping.room import Room
 from whichroom.mapping.room_map import MAP_SUFFIXES, RoomMap
@@ -77,8 +76,7 @@ class LiveMap:
         room_map = self.current
         if not (room_map and position and position.frame == self._frame):
             return None
-        x, y, _ = to_plane(position.point, room_map.up)
-        return room_map.at(x, y, _floor_of(room_map, position))
+        return room_map.at(position.x, position.y, _floor_of(room_map, position))
 
     def destination(self, query: str, position: Position | None) -> Room:
         """The best match that a robot at `position` can be sent to."""

@@ -55,7 +55,6 @@ class _View(NamedTuple):
 class Visit(NamedTuple):
     """A survey, seen from above."""
 
-    frame: str
     path: list[Spot]
     sightings: list[Sighting]
 
@@ -129,9 +128,9 @@ class Survey:
         cells = self._cells.get(frame, {}).values()
         path = [Spot(*_rounded(cell.point, up), round(sum(cell.seconds.values()), 3)) for cell in cells]
         if self._views:
-            return Visit(frame, path, self._sightings(frame, up))
+            return Visit(path, self._sightings(frame, up))
         # Tracks that a program made for itself have only their answers.
-        return Visit(frame, path, [self._answer_at(cell, up) for cell in cells if cell.seconds])
+        return Visit(path, [self._answer_at(cell, up) for cell in cells if cell.seconds])
 
     def _cell_at(self, frame: str, point: Point) -> _Cell:
         key = tuple(round(value / PATH_CELL) for value in point)

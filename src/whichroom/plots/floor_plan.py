@@ -21,7 +21,7 @@ from whichroom.mapping.colours import colours_of
 from whichroom.mapping.floor import LONGEST_STEP, Floor
 from whichroom.mapping.room import Room
 from whichroom.mapping.room_map import RoomMap
-from whichroom.mapping.walls.raster import polygons_of
+from whichroom.mapping.walls.raster import directions, polygons_of
 from whichroom.plots.figures import saved_figure
 from whichroom.sources.grids.grid import FREE, OCCUPIED, Grid
 from whichroom.storage import File
@@ -110,9 +110,7 @@ def _draw_floor(
     doors = np.reshape([door.position for room in rooms for door in room.doors], (-1, 2))
     axes.plot(*doors.T, linestyle="", markersize=0.7 * size, zorder=4, **DOOR)
     goals = np.reshape([room.goal for room in rooms if room.goal], (-1, 3))
-    noses = goals[:, :2] + 1.6 * size / points_a_metre * np.stack(
-        [np.cos(goals[:, 2]), np.sin(goals[:, 2])], 1
-    )
+    noses = goals[:, :2] + 1.6 * size / points_a_metre * directions(goals[:, 2])
     lines = list(np.stack([goals[:, :2], noses], axis=1))
     axes.add_collection(LineCollection(lines, color=GOAL["markerfacecolor"], linewidth=size / 4, zorder=4))
     axes.plot(*goals[:, :2].T, linestyle="", markersize=size, zorder=5, **GOAL)

@@ -48,10 +48,15 @@ class Scores(NamedTuple):
         return self.confidence < WEAK_CONFIDENCE
 
     @property
+    def is_too_poor(self) -> bool:
+        """A poor picture counts only if it is clear all the same."""
+        return self.seen.is_poor and self.is_weak
+
+    @property
     def refusal(self) -> Refusal | None:
         """Why the answer is `unknown`, if it is."""
         if self.presence < LEAST_PRESENCE:
             return Refusal.NO_CANDIDATE
-        if self.seen.is_poor and self.is_weak:
+        if self.is_too_poor:
             return Refusal.POOR_PICTURE
         return None

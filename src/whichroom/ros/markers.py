@@ -1,6 +1,5 @@
 """A map → what RViz draws, and a room's goal → what Nav2 takes."""
 
-import math
 from typing import Any
 
 from geometry_msgs.msg import Point, Pose, Quaternion, Vector3
@@ -8,6 +7,7 @@ from PIL import ImageColor
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
+from whichroom.geometry import turn_of
 from whichroom.mapping.colours import colours_of
 from whichroom.mapping.room import Room
 from whichroom.mapping.room_map import RoomMap
@@ -20,7 +20,8 @@ LABEL_HEIGHT = 0.6
 def goal_pose(room: Room) -> Any:
     assert room.goal
     x, y, yaw = room.goal
-    return Pose(position=Point(x=x, y=y), orientation=Quaternion(z=math.sin(yaw / 2), w=math.cos(yaw / 2)))
+    _, _, z, w = turn_of(yaw)
+    return Pose(position=Point(x=x, y=y), orientation=Quaternion(z=z, w=w))
 
 
 def markers_of(room_map: RoomMap) -> Any:

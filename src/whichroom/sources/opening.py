@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from whichroom.errors import SourceError, UsageError
-from whichroom.sources.bags.parts import bag_files
+from whichroom.sources.bags.parts import bag_files, with_metadata
 from whichroom.sources.frames import Frame, Source
 from whichroom.sources.poses.alignment import PoseOptions, with_poses
 from whichroom.sources.poses.trajectory import read_poses
@@ -120,7 +120,7 @@ def _open_bag(
     from whichroom.sources.bags.bag import Bag
 
     bag = Bag(name, parts, topic, poses)
-    files: list[File] = [name, *parts, parts[0].with_name("metadata.yaml")]
+    files: list[File] = [name, *with_metadata(parts)]
     read_grid = bag.read_grid if bag.has_grid else None
     source = Source(bag.frames(), files=files, why_no_positions=bag.why_no_positions, read_grid=read_grid)
     return source, lambda: [frame.time for frame in bag.frames(quietly=True)]

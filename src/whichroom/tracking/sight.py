@@ -35,6 +35,6 @@ def sight_of(frame: Frame, decision: Decision, parser: SceneParser) -> Sight:
     field_of_view = frame.field_of_view
     if field_of_view:
         field_of_view = Lens.of(view.image, view.turns % 2 == 1, field_of_view, False).field_of_view
-    presence = 0.0 if view.is_poor and scores.is_weak else float(scores.presence)
+    presence = 0.0 if scores.is_too_poor else float(scores.presence)
     scenes = pipeline.candidates.scenes
     return Sight(scenes, scores.probabilities, presence, objects, frame.mounting, field_of_view)

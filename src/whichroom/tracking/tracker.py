@@ -51,7 +51,7 @@ class Tracker:
     Args:
         recognizer: Names the candidates, and looks at the frames.
         environment: Short for `Recognizer(environment)`.
-        objects: Look for objects too, so that a map can list them. It takes a tenth longer.
+        objects: Look for objects too, so that a map can list them. It takes longer.
     """
 
     def __init__(

@@ -1,12 +1,12 @@
 """Each room's goal, in a YAML file for Nav2's simple commander."""
 
-import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from whichroom.errors import UsageError
+from whichroom.geometry import turn_of
 from whichroom.mapping.room import Room
 from whichroom.storage import File, replacing
 from whichroom.taxonomy.catalogue import UNKNOWN
@@ -52,10 +52,5 @@ def _pose_of(room: Room) -> dict[str, Any]:
         "room": room.id,
         "floor": room.floor,
         "position": {"x": x, "y": y, "z": 0.0},
-        "orientation": {
-            "x": 0.0,
-            "y": 0.0,
-            "z": round(math.sin(yaw / 2), 6),
-            "w": round(math.cos(yaw / 2), 6),
-        },
+        "orientation": {axis: round(part, 6) for axis, part in zip("xyzw", turn_of(yaw), strict=True)},
     }

@@ -32,7 +32,7 @@ def rooms_along_path(floor: Floor, namer: Namer, up: Axis) -> list[Room]:
     if not floor.path:
         return []
     trail = Trail(floor.path_points)
-    seen_spots = spots_in_view(trail, floor.sightings)
+    seen_spots = spots_in_view(trail, floor)
     votes = np.zeros((len(floor.path), len(namer.scenes)))
     for spots in seen_spots.T:
         np.add.at(votes, spots, namer.votes / seen_spots.shape[1])

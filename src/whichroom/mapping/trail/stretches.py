@@ -1,12 +1,10 @@
 """Divide a path into stretches that each look like one room."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from whichroom.arrays import Floats, Integers
-from whichroom.mapping.floor import Sighting
+from whichroom.mapping.floor import Floor
 from whichroom.mapping.regions import Regions
 from whichroom.mapping.trail.trail import Trail
 
@@ -24,12 +22,11 @@ LEAST_WEIGHT = 0.05
 COST_OF_A_ROOM = 2.0
 
 
-def spots_in_view(trail: Trail, sightings: Sequence[Sighting]) -> Integers:
+def spots_in_view(trail: Trail, floor: Floor) -> Integers:
     """(views, `CREDITED_SPOTS`)"""
-    viewpoints = np.array([(each.x, each.y) for each in sightings])
     # A camera may be mounted off its robot's path.
-    _, own_spots = trail.tree.query(viewpoints)
-    headings = np.array([each.heading for each in sightings], float)
+    _, own_spots = trail.tree.query(floor.viewpoints)
+    headings = np.array([each.heading for each in floor.sightings], float)
     has_heading = np.isfinite(headings)
     # No real camera points exactly one way throughout: that orientation is a placeholder.
     if len(set(headings[has_heading])) == 1:

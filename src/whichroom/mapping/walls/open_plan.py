@@ -10,7 +10,7 @@ from whichroom.mapping.naming import CORRIDOR, ELONGATIONS, Credit, Namer
 from whichroom.mapping.walls.basins import Labels
 from whichroom.mapping.walls.raster import cell_counts, clearance, stride_for
 from whichroom.mapping.walls.sight_lines import SightLines
-from whichroom.mapping.walls.spaces import MOST_HALF_WIDTH
+from whichroom.mapping.walls.spaces import MOST_HALF_WIDTH, corner_of
 from whichroom.sources.grids.grid import Grid
 
 # In metres. A shorter space is one room, whatever stands in its corners.
@@ -44,7 +44,7 @@ def split_open_plans(labels: Labels, grid: Grid, lines: SightLines, namer: Namer
         for label, (box, credit) in enumerate(zip(boxes, lines.credits(labels), strict=True), 1):
             if namer.weight_of(credit) < 2 * LEAST_WEIGHT:
                 continue
-            targets = lines.targets[credit.views] - (box[1].start, box[0].start)
+            targets = lines.targets[credit.views] - corner_of(box)
             far_end = _far_end(before[box] == label, targets, credit, namer, grid.resolution)
             if far_end is not None:
                 labels = labels.copy() if labels is before else labels

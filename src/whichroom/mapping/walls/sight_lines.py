@@ -1,11 +1,9 @@
 """Follow each view through the grid, to the floor that it looks at."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from whichroom.arrays import Floats
-from whichroom.mapping.floor import Sighting
+from whichroom.mapping.floor import Floor
 from whichroom.mapping.naming import Credit, credits_by_room
 from whichroom.mapping.walls.basins import Labels
 from whichroom.mapping.walls.raster import directions, ray_lengths, values_at
@@ -24,8 +22,9 @@ LEAST_SHARE = 0.5
 
 
 class SightLines:
-    def __init__(self, sightings: Sequence[Sighting], labels: Labels, grid: Grid) -> None:
-        starts = grid.to_cells(np.array([(each.x, each.y) for each in sightings]).reshape(-1, 1, 2))
+    def __init__(self, floor: Floor, labels: Labels, grid: Grid) -> None:
+        sightings = floor.sightings
+        starts = grid.to_cells(floor.viewpoints[:, None])
         has_heading = np.array([each.heading is not None for each in sightings], bool)[:, None]
         headings = np.array([each.heading or 0 for each in sightings])[:, None]
         half_views = np.radians([each.field_of_view / 2 for each in sightings])[:, None]

@@ -67,7 +67,7 @@ def spaces_of(labels: Labels, grid: Grid) -> list[Space]:
         yaw = _yaw_into_room(middle.point, openings[index])
         spaces.append(
             Space(
-                outline=_outline(inside, _corner(box), grid),
+                outline=_outline(inside, corner_of(box), grid),
                 area=np.count_nonzero(inside) * grid.resolution**2,
                 width=middle.width,
                 middle=middle.point,
@@ -78,7 +78,8 @@ def spaces_of(labels: Labels, grid: Grid) -> list[Space]:
     return spaces
 
 
-def _corner(box: Box) -> Integers:
+def corner_of(box: Box) -> Integers:
+    """Its first (column, row)."""
     return np.array([box[1].start, box[0].start])
 
 
@@ -99,7 +100,7 @@ def _middles(labels: Labels, boxes: list[Box], grid: Grid) -> list[_Middle]:
         place, is_clear = _best_spot(
             inside, np.minimum(clearances[sample], depths), extents[drivable[sample]]
         )
-        x, y = grid.to_points(_corner(box) + stride * place).round(3).tolist()
+        x, y = grid.to_points(corner_of(box) + stride * place).round(3).tolist()
         middles.append(_Middle((x, y), is_clear, 2 * float(depths.max())))
     return middles
 

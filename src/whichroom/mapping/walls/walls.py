@@ -52,7 +52,7 @@ class Walls:
 
     def rooms(self, floor: Floor, namer: Namer, up: Axis) -> list[Room]:
         """Each one's id is its index, until `identity.py` gives it a lasting one."""
-        lines = SightLines(floor.sightings, self._labels, self.grid)
+        lines = SightLines(floor, self._labels, self.grid)
         labels = split_open_plans(self._labels, self.grid, lines, namer)
         spaces = self._spaces if labels is self._labels else spaces_of(labels, self.grid)
         visits: list[list[int]] = [[] for _ in range(len(spaces) + 1)]

@@ -43,6 +43,11 @@ def bag_files(path: Path) -> list[Path]:
     return [file for file in files if not (file.suffix == ".zstd" and file.stem in names)]
 
 
+def with_metadata(files: list[Path]) -> list[Path]:
+    """All that an output must not replace."""
+    return [*files, files[0].with_name("metadata.yaml")]
+
+
 def _storage_of(path: Path) -> str | None:
     # Reading from a pipe would take its first bytes away.
     if not os.path.isfile(path):

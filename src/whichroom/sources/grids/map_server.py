@@ -29,8 +29,9 @@ class Description(NamedTuple):
     mode: str
 
 
-def read_grid_file(path: Path) -> Grid:
-    description = read_description(path)
+def read_map_server(path: Path) -> tuple[Grid, Path]:
+    """The grid, and the path of its picture."""
+    description = _read_description(path)
     try:
         with Image.open(description.image) as picture:
             check_size(picture.height, picture.width)
@@ -41,10 +42,10 @@ def read_grid_file(path: Path) -> Grid:
         reason = getattr(error, "strerror", None) or error
         raise SourceError(f"cannot read {description.image}, the picture of {path}: {reason}") from error
     # The picture's top row has the highest y.
-    return Grid(cells[::-1].copy(), description.resolution, description.origin)
+    return Grid(cells[::-1].copy(), description.resolution, description.origin), description.image
 
 
-def read_description(path: Path) -> Description:
+def _read_description(path: Path) -> Description:
     fields = _read_fields(path)
 
     def text(key: str, default: str | None = None) -> str:

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from whichroom.errors import UsageError
-from whichroom.sources.bags.parts import bag_files
+from whichroom.sources.bags.parts import bag_files, with_metadata
 from whichroom.sources.grids.grid import Grid
-from whichroom.sources.grids.map_server import read_description, read_grid_file
+from whichroom.sources.grids.map_server import read_map_server
 from whichroom.storage import File
 
 PICTURE_SUFFIXES = (".pgm", ".png", ".bmp")
@@ -17,7 +17,8 @@ def open_grid(name: File) -> tuple[Grid, list[File]]:
     if parts := bag_files(path):
         from whichroom.sources.bags.contents import Contents
 
-        return Contents(str(name), parts).last_grid(), [*parts, parts[0].with_name("metadata.yaml")]
+        return Contents(str(name), parts).last_grid(), [*with_metadata(parts)]
     if path.suffix.lower() in PICTURE_SUFFIXES:
         raise UsageError(f"a picture has no scale; give the YAML file that describes {name}")
-    return read_grid_file(path), [path, read_description(path).image]
+    grid, picture = read_map_server(path)
+    return grid, [path, picture]
